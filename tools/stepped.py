@@ -18,8 +18,10 @@ from pathlib import Path
 from typing import Any, Iterator
 
 from tools.qemu import PATIENCE_S, Machine, Qemu, QemuEnded
+from tools.records import Report
 
 STEP_S = 0.01
+LONG_STEP_S = 0.05  # where nothing is done between the steps
 HALT_STEP_S = 0.0007  # no whole number of the usual ticks, so the looks do not all meet a handler
 SERVE_MONITOR = -1
 NANOSECONDS = struct.Struct("q")
@@ -125,3 +127,9 @@ class SteppedQemu(Qemu):
     def qmp(self, name: str, **arguments: Any) -> Any:
         with self.awake():
             return super().qmp(name, **arguments)
+
+
+def run_to_end(machine: Machine) -> Report:
+    """Boots a machine whose run ends by itself, as with seconds=, and returns its report."""
+    with SteppedQemu(machine) as qemu, qemu.steps_of(LONG_STEP_S):
+        return qemu.wait_for("done")

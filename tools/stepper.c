@@ -9,12 +9,17 @@
  * running, and the guest cannot tell that it stood there.
  *
  * A command is one number: the time in nanoseconds at which the wall is to stand next. The answer,
- * when the machine is there, is the time. QEMU then sleeps until the next command. */
+ * when the machine is there, is the time. QEMU then sleeps until the next command.
+ *
+ * At every timer, QEMU's CPU thread wakes two other threads, and that is most of what a tick costs
+ * the host. So on the way to the wall it lets them sleep, and does the little work itself. */
 
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #define CHANNEL       STDIN_FILENO /* a socket: commands come in, and answers go out */
@@ -35,12 +40,21 @@ void timer_mod_ns(struct opaque *timer, int64_t ns);
 int64_t qemu_clock_get_ns(int clock);
 bool runstate_is_running(void);
 void *qemu_add_vm_change_state_handler(void (*changed)(void *, bool, int), void *data);
+int qemu_reset_requested_get(void);
+int qemu_shutdown_requested_get(void);
+void *qemu_get_cpu(int index);
+void async_run_on_cpu(void *cpu, void (*job)(void *, void *), void *data);
+void icount_start_warp_timer(void);
+void *qemu_get_aio_context(void);
+int aio_bh_poll(void *context);
+bool qemu_in_vcpu_thread(void);
 __attribute__((weak)) unsigned g_unix_fd_add(int fd, int condition, int (*ready)(int, int, void *),
                                              void *data);
 
-/* Every function below but the last runs under QEMU's big lock. */
+/* These change only under QEMU's big lock. */
 static struct opaque unserved_timers, wall, arrival;
-static bool owes_answer;
+static _Atomic bool owes_answer;
+static bool stand_in_is_due; /* Only the CPU thread uses this. */
 
 static void answer(void)
 {
@@ -81,6 +95,32 @@ static void on_run_state(void *unused, bool is_running, int state)
     (void)unused, (void)state;
     if (!is_running)
         answer();
+}
+
+/* What the main thread would do if it were woken: the devices' deferred work ("bottom halves"),
+ * and then, if every CPU is halted, the jump to the next timer. */
+static void stand_in_for_main_thread(void *cpu, void *unused)
+{
+    (void)cpu, (void)unused;
+    while (aio_bh_poll(qemu_get_aio_context()))
+        continue;
+    icount_start_warp_timer();
+    stand_in_is_due = false;
+}
+
+/* Takes the place of the C library's write. QEMU wakes a thread by writing a 1 to an eventfd. Only
+ * the main thread itself can stop or reset the machine, so those calls go through. */
+ssize_t write(int fd, const void *bytes, size_t size)
+{
+    static const uint64_t wake_up = 1;
+    if (!owes_answer || size != sizeof wake_up || memcmp(bytes, &wake_up, size) != 0 ||
+        !qemu_in_vcpu_thread() || qemu_reset_requested_get() || qemu_shutdown_requested_get())
+        return syscall(SYS_write, fd, bytes, size);
+    if (!stand_in_is_due) {
+        stand_in_is_due = true;
+        async_run_on_cpu(qemu_get_cpu(0), stand_in_for_main_thread, NULL);
+    }
+    return (ssize_t)size;
 }
 
 static void ignore_notice(void *unused, int clock)

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from PIL import Image
 
-from tools.qemu import EXACT_TSC_HZ, Machine, run_to_end
-from tools.stepped import SteppedQemu
+from tools.qemu import EXACT_TSC_HZ, Machine
+from tools.stepped import SteppedQemu, run_to_end
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = (ROOT / os.environ.get("BUILD", "build")).resolve()
@@ -39,8 +39,7 @@ def start(options="", kernel=ELF, **machine):
 
 def run(options, kernel=ELF, **machine):
     """The report of a run that ends by itself."""
-    with as_batch_job():
-        return run_to_end(Machine(kernel, options, **machine))
+    return run_to_end(Machine(kernel, options, **machine))
 
 
 def users_environment(**changes):

@@ -4,8 +4,8 @@ import time
 
 import pytest
 
-from tests.boot.support import run, start
-from tools.qemu import EXACT_TSC_HZ
+from tests.boot.support import ELF, start
+from tools.qemu import EXACT_TSC_HZ, Machine, Qemu
 
 
 def race_with_keys(hesitation_s):
@@ -26,8 +26,9 @@ def test_a_slow_host_changes_no_byte_of_the_report_or_of_the_screen():
 
 
 def test_the_kernel_cannot_tell_that_it_is_stepped():
-    with start("seconds=0.5 trace=frames") as qemu:
-        assert qemu.wait_for("done").text == run("seconds=0.5 trace=frames").text
+    options = "seconds=0.5 trace=frames"
+    with start(options) as stepped, Qemu(Machine(ELF, options)) as free:
+        assert stepped.wait_for("done").text == free.wait_for("done").text
 
 
 def test_a_key_comes_at_the_chosen_time():

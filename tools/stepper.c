@@ -12,7 +12,7 @@
  * when the machine is there, is the time. QEMU then sleeps until the next command.
  *
  * At every timer, QEMU's CPU thread wakes two other threads, and that is most of what a tick costs
- * the host. So on the way to the wall it lets them sleep, and does the little work itself. */
+ * the host. So on the way to the wall it lets them sleep, and does their little work itself. */
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -109,18 +109,18 @@ static void stand_in_for_main_thread(void *cpu, void *unused)
 }
 
 /* Takes the place of the C library's write. QEMU wakes a thread by writing a 1 to an eventfd. Only
- * the main thread itself can stop or reset the machine, so those calls go through. */
-ssize_t write(int fd, const void *bytes, size_t size)
+ * the main thread can reset the machine or switch it off, so then it is really woken. */
+ssize_t write(int fd, const void *buf, size_t n)
 {
     static const uint64_t wake_up = 1;
-    if (!owes_answer || size != sizeof wake_up || memcmp(bytes, &wake_up, size) != 0 ||
+    if (!owes_answer || n != sizeof wake_up || memcmp(buf, &wake_up, n) != 0 ||
         !qemu_in_vcpu_thread() || qemu_reset_requested_get() || qemu_shutdown_requested_get())
-        return syscall(SYS_write, fd, bytes, size);
+        return syscall(SYS_write, fd, buf, n);
     if (!stand_in_is_due) {
         stand_in_is_due = true;
         async_run_on_cpu(qemu_get_cpu(0), stand_in_for_main_thread, NULL);
     }
-    return (ssize_t)size;
+    return (ssize_t)n;
 }
 
 static void ignore_notice(void *unused, int clock)

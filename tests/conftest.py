@@ -1,4 +1,4 @@
-"""Marks the tests that act on a running machine, and ends the run with one plain line of totals."""
+"""Orders the tests, marks those that act on a machine, and ends with one plain line of totals."""
 
 import inspect
 
@@ -35,6 +35,13 @@ def pytest_itemcollected(item):
     names = names_reached_from(filter(inspect.isfunction, functions))
     if "SteppedQemu" in names and names & ACTIONS:
         item.add_marker("acts")
+
+
+@pytest.hookimpl(tryfirst=True)  # before any shuffle
+def pytest_collection_modifyitems(items):
+    """The browser's tests come first. Then one worker takes them all and they share its browser,
+    and no long test is left for the end, when the other workers would wait for it."""
+    items.sort(key=lambda item: item.path.parent.name != "web")
 
 
 def pytest_unconfigure(config):

@@ -65,8 +65,7 @@ static int64_t start_field(struct output *out, const struct conversion *how, con
 {
     int64_t padding = how->width - length - (int)strlen(prefix);
     put_repeated(out, ' ', how->left || how->zeros ? 0 : padding);
-    while (*prefix)
-        put(out, *prefix++);
+    put_bytes(out, prefix, strlen(prefix));
     put_repeated(out, '0', how->zeros && !how->left ? padding : 0);
     return how->left ? padding : 0;
 }
@@ -171,7 +170,11 @@ static bool is_printable(char c)
 
 static size_t escaped_size(char c)
 {
-    return !is_printable(c) ? strlen("\\xNN") : c == '"' || c == '\\' ? strlen("\\\"") : 1;
+    if (!is_printable(c))
+        return strlen("\\xNN");
+    if (c == '"' || c == '\\')
+        return strlen("\\\"");
+    return 1;
 }
 
 /* Writes a field's value in a record. If it must be cut, it keeps its closing quote. */
@@ -232,17 +235,20 @@ static bool is_one_of(char c, const char *set)
     return *set;
 }
 
-/* Steps past the format's next character, if it is `c`. */
-static bool skip(const char **format, char c)
+/* Steps past `word` if the format continues with that word. */
+static bool skip(const char **format, const char *word)
 {
-    bool found = **format == c;
-    *format += found;
-    return found;
+    const char *next = *format;
+    while (*word)
+        if (*next++ != *word++)
+            return false;
+    *format = next;
+    return true;
 }
 
 static int read_count(const char **format, va_list *arguments)
 {
-    if (skip(format, '*'))
+    if (skip(format, "*"))
         return va_arg(*arguments, int);
     int amount = 0;
     while (**format >= '0' && **format <= '9')
@@ -250,17 +256,20 @@ static int read_count(const char **format, va_list *arguments)
     return amount;
 }
 
-/* Reads the letters that give the argument's type. The second letter of hh or ll changes the size
- * once more. */
+/* Reads the letters that give the argument's type. */
 static void read_type(struct conversion *how, const char **format, va_list *arguments)
 {
-    for (; is_one_of(**format, "hlzZtjqL"); ++*format) {
-        how->is_long_double = how->is_long || is_one_of(**format, "jqL");
-        how->is_long = is_one_of(**format, "lzZt");
-        how->bits = how->is_long_double ? 64 : how->is_long ? 8 * (int)sizeof(long) : how->bits / 2;
-    }
-    if (skip(format, 'w')) { /* C23's %w64d and %wf64d */
-        skip(format, 'f');
+    if (skip(format, "hh")) {
+        how->bits = 8;
+    } else if (skip(format, "h")) {
+        how->bits = 16;
+    } else if (skip(format, "ll") || skip(format, "j") || skip(format, "q") || skip(format, "L")) {
+        how->bits = 64;
+        how->is_long_double = true;
+    } else if (skip(format, "l") || skip(format, "z") || skip(format, "Z") || skip(format, "t")) {
+        how->bits = 8 * sizeof(long);
+        how->is_long = true;
+    } else if (skip(format, "wf") || skip(format, "w")) { /* C23's %w64d */
         how->bits = read_count(format, arguments);
     }
 }
@@ -281,27 +290,52 @@ static struct conversion read_conversion(const char **format, va_list *arguments
         how.left = true;
         how.width = -how.width;
     }
-    if (skip(format, '.'))
+    if (skip(format, "."))
         how.precision = read_count(format, arguments);
-    read_type(&how, format, arguments);
+    if (is_one_of(**format, "hljqLzZtw"))
+        read_type(&how, format, arguments);
     return how;
 }
 
-static uint64_t take_integer(const struct conversion *how, bool is_signed, va_list *arguments)
+/* C passes a char or a short as an int, so the value is cut back to the size of its type. */
+static int64_t take_signed(const struct conversion *how, va_list *arguments)
+{
+    if (how->bits == 64)
+        return va_arg(*arguments, int64_t);
+    int value = va_arg(*arguments, int);
+    if (how->bits == 8)
+        return (int8_t)value;
+    if (how->bits == 16)
+        return (int16_t)value;
+    return value;
+}
+
+static uint64_t take_unsigned(const struct conversion *how, va_list *arguments)
 {
     if (how->bits == 64)
         return va_arg(*arguments, uint64_t);
-    uint32_t value = va_arg(*arguments, uint32_t);
-    if (is_signed)
-        return how->bits == 8 ? (int8_t)value : how->bits == 16 ? (int16_t)value : (int32_t)value;
-    return how->bits == 8 ? (uint8_t)value : how->bits == 16 ? (uint16_t)value : value;
+    unsigned value = va_arg(*arguments, unsigned);
+    if (how->bits == 8)
+        return (uint8_t)value;
+    if (how->bits == 16)
+        return (uint16_t)value;
+    return value;
 }
 
 static const char *digits_for(char letter)
 {
-    if (is_one_of(letter, "xX"))
-        return letter == 'x' ? lower_hex_digits : upper_hex_digits;
-    return letter == 'o' ? "01234567" : is_one_of(letter, "bB") ? "01" : decimal_digits;
+    switch (letter) {
+    case 'x':
+        return lower_hex_digits;
+    case 'X':
+        return upper_hex_digits;
+    case 'u':
+        return decimal_digits;
+    case 'o':
+        return "01234567";
+    default: /* %b and %B */
+        return "01";
+    }
 }
 
 static void convert(struct output *out, enum format_style style, struct conversion *how,
@@ -309,14 +343,15 @@ static void convert(struct output *out, enum format_style style, struct conversi
 {
     bool wide_text = how->is_long || letter == 'S' || letter == 'C'; /* of wchar_t */
 
-    if (is_one_of(letter, "diuxXobB")) {
-        bool is_signed = is_one_of(letter, "di");
-        uint64_t value = take_integer(how, is_signed, arguments);
-        bool negative = is_signed && (int64_t)value < 0;
-        put_integer(out, how, digits_for(letter), negative, negative ? -value : value);
+    if (is_one_of(letter, "di")) {
+        int64_t value = take_signed(how, arguments);
+        put_integer(out, how, decimal_digits, value < 0,
+                    value < 0 ? -(uint64_t)value : (uint64_t)value);
     } else if (is_one_of(letter, "sS")) {
         const char *text = va_arg(*arguments, const char *);
         put_text(out, how, style, wide_text ? CANNOT_SHOW : text ? text : "(null)");
+    } else if (is_one_of(letter, "uxXobB")) {
+        put_integer(out, how, digits_for(letter), false, take_unsigned(how, arguments));
     } else if (is_one_of(letter, "fFeEgGaA")) {
         put_float(out, how,
                   how->is_long_double ? va_arg(*arguments, long double)

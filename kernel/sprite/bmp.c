@@ -2,7 +2,17 @@
 #include "kernel/sprite/bmp.h"
 
 #include "kernel/lib/memory.h"
+#include "kernel/lib/numbers.h"
 #include "kernel/sprite/bmp_internal.h"
+
+/* People often try these formats, sometimes renamed to .bmp. The message then names the format. */
+static const struct {
+    const char *name, *signature;
+} other_formats[] = {
+    {"PNG", "\x89PNG"},
+    {"GIF", "GIF8"},
+    {"JPEG", "\xFF\xD8\xFF"},
+};
 
 static bool starts_with(const uint8_t *file, size_t size, const char *signature)
 {
@@ -16,14 +26,11 @@ static bool check_signature(struct bmp_image *image, const uint8_t *file, size_t
         return BMP_FAIL(image, "the file is empty");
     if (starts_with(file, size, "BM"))
         return true;
-    /* People often try these formats, sometimes renamed to .bmp. */
-    const char *other = starts_with(file, size, "\x89PNG")        ? "PNG"
-                        : starts_with(file, size, "GIF8")         ? "GIF"
-                        : starts_with(file, size, "\xFF\xD8\xFF") ? "JPEG"
-                                                                  : NULL;
-    if (other)
-        return BMP_FAIL(image, "the file is a %s, not a BMP; make run SPRITE=file converts it",
-                        other);
+    for (size_t i = 0; i < COUNT_OF(other_formats); i++) {
+        if (starts_with(file, size, other_formats[i].signature))
+            return BMP_FAIL(image, "the file is a %s, not a BMP; make run SPRITE=file converts it",
+                            other_formats[i].name);
+    }
     return BMP_FAIL(image, "the file is not a BMP: it does not start with the letters BM");
 }
 

@@ -182,10 +182,12 @@ static void read_masks(struct bmp_layout *layout, const struct header *header, c
     /* The fourth byte is officially unused, but Photoshop and others keep alpha in it. */
     static const uint32_t usual_24_32[] = {0x000000FF, 0x0000FF00, 0x00FF0000, 0xFF000000};
 
-    const uint32_t *usual = layout->bits == 16 ? usual_16 : usual_24_32;
-    for (int i = 0; i < BMP_CHANNELS; i++)
-        layout->masks[i] =
-            layout->masks_given ? optional_field(header, file, offsets[i]) : usual[i];
+    for (int channel = 0; channel < BMP_CHANNELS; channel++) {
+        if (layout->masks_given)
+            layout->masks[channel] = optional_field(header, file, offsets[channel]);
+        else
+            layout->masks[channel] = layout->bits == 16 ? usual_16[channel] : usual_24_32[channel];
+    }
     /* An alpha mask that lies outside the pixel means no alpha. */
     layout->masks[BMP_ALPHA] &= UINT32_MAX >> (32 - layout->bits);
 }

@@ -8,7 +8,6 @@
  *
  * Pixels that no command paints are transparent. */
 #include "kernel/lib/memory.h"
-#include "kernel/lib/numbers.h"
 #include "kernel/sprite/bmp_internal.h"
 
 #define COMMAND_SIZE 2
@@ -23,6 +22,7 @@ struct decoder {
     int x, y;    /* y counts rows in the file's order */
     int x_limit; /* past the width: ImageMagick encodes each row's padding too */
     int painted; /* pixels so far; the position only advances, so none is counted twice */
+    bool finished;
 };
 
 /* Returns the next `count` bytes. If the file ends first, sets the error and returns NULL. */
@@ -63,6 +63,13 @@ static bool paint(struct decoder *decoder, const uint8_t *bytes, int count, bool
     return true;
 }
 
+static bool paint_literal(struct decoder *decoder, int count)
+{
+    int words = (count * decoder->layout->bits + 15) / 16;
+    const uint8_t *bytes = take(decoder, 2 * words);
+    return bytes && paint(decoder, bytes, count, false);
+}
+
 static bool skip(struct decoder *decoder)
 {
     const uint8_t *distance = take(decoder, SKIP_SIZE);
@@ -75,21 +82,28 @@ static bool skip(struct decoder *decoder)
     return true;
 }
 
-/* Runs any command but the end of the picture. */
-static bool run_command(struct decoder *decoder, const uint8_t *command)
+static bool run_command(struct decoder *decoder)
 {
+    const uint8_t *command = take(decoder, COMMAND_SIZE);
+
+    if (!command)
+        return false;
     if (command[0] > 0)
         return paint(decoder, &command[1], command[0], true);
-    if (command[1] == ESCAPE_SKIP)
-        return skip(decoder);
-    if (command[1] == ESCAPE_END_OF_ROW) {
+    switch (command[1]) {
+    case ESCAPE_END_OF_ROW:
         decoder->x = 0;
-        decoder->y = MIN(decoder->y + 1, decoder->image->height);
+        if (decoder->y < decoder->image->height)
+            decoder->y++;
         return true;
+    case ESCAPE_END_OF_PICTURE:
+        decoder->finished = true;
+        return true;
+    case ESCAPE_SKIP:
+        return skip(decoder);
+    default:
+        return paint_literal(decoder, command[1]);
     }
-    int words = (command[1] * decoder->layout->bits + 15) / 16;
-    const uint8_t *pixels = take(decoder, 2 * words);
-    return pixels && paint(decoder, pixels, command[1], false);
 }
 
 bool bmp_read_runs(struct bmp_image *image, const struct bmp_layout *layout)
@@ -102,16 +116,13 @@ bool bmp_read_runs(struct bmp_image *image, const struct bmp_layout *layout)
     };
 
     memset(image->pixels, 0, pixel_count * sizeof image->pixels[0]);
-    for (;;) {
-        const uint8_t *command = take(&decoder, COMMAND_SIZE);
-        if (command && command[0] == 0 && command[1] == ESCAPE_END_OF_PICTURE)
-            break;
-        if (!command || !run_command(&decoder, command))
+    while (!decoder.finished) {
+        if (!run_command(&decoder))
             return false;
         /* Some programs omit the end mark. Accept that if the file is as long as it declares. */
         bool all_rows_ended = decoder.y == image->height && decoder.bytes_read == layout->data_size;
         if ((decoder.painted == pixel_count || all_rows_ended) && !layout->shorter_than_declared)
-            break;
+            decoder.finished = true;
     }
     image->has_alpha = decoder.painted < pixel_count;
     return true;

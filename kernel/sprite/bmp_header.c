@@ -60,10 +60,10 @@ static bool is_known_version(uint32_t info_size)
            (info_size >= INFO_OS2_MIN && info_size <= INFO_OS2_MAX && info_size % 2 == 0);
 }
 
-static bool fail_cut_short(struct bmp_image *image, size_t size)
+static bool fail_cut_short(struct bmp_layout *layout, size_t size)
 {
-    return BMP_FAIL(image, "the BMP is cut short: it ends after %zu bytes, before its pixels start",
-                    size);
+    return BMP_FAIL(layout,
+                    "the BMP is cut short: it ends after %zu bytes, before its pixels start", size);
 }
 
 static uint32_t optional_field(const struct header *header, const uint8_t *file, uint32_t offset)
@@ -71,19 +71,19 @@ static uint32_t optional_field(const struct header *header, const uint8_t *file,
     return offset + 4 <= header->end ? bmp_number(file + offset, 4) : 0;
 }
 
-static bool read_fields(struct bmp_image *image, struct header *header, const uint8_t *file,
+static bool read_fields(struct bmp_layout *layout, struct header *header, const uint8_t *file,
                         size_t size)
 {
     if (size < FILE_HEADER_SIZE + INFO_CORE)
-        return fail_cut_short(image, size);
+        return fail_cut_short(layout, size);
     header->data_offset = bmp_number(file + AT_DATA_OFFSET, 4);
     header->info_size = bmp_number(file + AT_INFO_SIZE, 4);
     if (!is_known_version(header->info_size))
-        return BMP_FAIL(image, "the BMP is damaged: no version has a header of %u bytes",
+        return BMP_FAIL(layout, "the BMP is damaged: no version has a header of %u bytes",
                         (unsigned)header->info_size);
     header->end = FILE_HEADER_SIZE + header->info_size;
     if (size < header->end)
-        return fail_cut_short(image, size);
+        return fail_cut_short(layout, size);
 
     bool core = header->info_size == INFO_CORE;
     header->width = (int32_t)bmp_number(file + AT_WIDTH, core ? 2 : 4);
@@ -95,22 +95,22 @@ static bool read_fields(struct bmp_image *image, struct header *header, const ui
     return true;
 }
 
-static bool read_size(struct bmp_image *image, struct bmp_layout *layout,
-                      const struct header *header)
+static bool read_size(struct bmp_layout *layout, const struct header *header)
 {
     if (header->width <= 0 || header->height == 0)
-        return BMP_FAIL(image, "the BMP is damaged: its size is given as %dx%d", (int)header->width,
-                        (int)header->height);
+        return BMP_FAIL(layout, "the BMP is damaged: its size is given as %dx%d",
+                        (int)header->width, (int)header->height);
     layout->top_down = header->height < 0;
     /* Negated as unsigned, because the most negative int has no opposite. */
     uint32_t height = layout->top_down ? -(uint32_t)header->height : (uint32_t)header->height;
-    if (header->width > BMP_MAX_WIDTH || height > BMP_MAX_HEIGHT)
-        return BMP_FAIL(image,
+    if (header->width > layout->max_width || height > (uint32_t)layout->max_height)
+        return BMP_FAIL(layout,
                         "the picture is too large: %dx%u, the limit is %dx%d; "
                         "make run SPRITE=file scales it down",
-                        (int)header->width, (unsigned)height, BMP_MAX_WIDTH, BMP_MAX_HEIGHT);
-    image->width = header->width;
-    image->height = (int)height;
+                        (int)header->width, (unsigned)height, layout->max_width,
+                        layout->max_height);
+    layout->width = header->width;
+    layout->height = (int)height;
     return true;
 }
 
@@ -124,23 +124,22 @@ static const char *unsupported_compression(const struct header *header)
     return header->compression == COMPRESSION_PNG ? "PNG" : NULL;
 }
 
-static bool read_encoding(struct bmp_image *image, struct bmp_layout *layout,
-                          const struct header *header)
+static bool read_encoding(struct bmp_layout *layout, const struct header *header)
 {
     unsigned bits = header->bits, compression = header->compression;
     const char *name = unsupported_compression(header);
 
     if (name)
-        return BMP_FAIL(image, "%s compression in a BMP is not supported; save it uncompressed",
+        return BMP_FAIL(layout, "%s compression in a BMP is not supported; save it uncompressed",
                         name);
     if (compression > COMPRESSION_ALPHA_BIT_FIELDS)
-        return BMP_FAIL(image, "BMP compression type %u is not supported; save it uncompressed",
+        return BMP_FAIL(layout, "BMP compression type %u is not supported; save it uncompressed",
                         compression);
     if (bits != 1 && bits != 2 && bits != 4 && bits != 8 && bits != 16 && bits != 24 && bits != 32)
-        return BMP_FAIL(image, "%u bits per pixel are not supported, only 1, 2, 4, 8, 16, 24 or 32",
-                        bits);
+        return BMP_FAIL(layout,
+                        "%u bits per pixel are not supported, only 1, 2, 4, 8, 16, 24 or 32", bits);
     if (header->planes != 1)
-        return BMP_FAIL(image, "the BMP is damaged: it has %u planes instead of 1",
+        return BMP_FAIL(layout, "the BMP is damaged: it has %u planes instead of 1",
                         (unsigned)header->planes);
 
     layout->bits = (int)bits;
@@ -150,14 +149,14 @@ static bool read_encoding(struct bmp_image *image, struct bmp_layout *layout,
     if ((compression == COMPRESSION_RLE8 && bits != 8) ||
         (compression == COMPRESSION_RLE4 && bits != 4) ||
         (layout->masks_given && bits <= BMP_INDEXED_BITS))
-        return BMP_FAIL(image, "the BMP is damaged: compression type %u with %u bits per pixel",
+        return BMP_FAIL(layout, "the BMP is damaged: compression type %u with %u bits per pixel",
                         compression, bits);
     return true;
 }
 
 /* Moves header->end past any masks that follow the header. */
-static bool locate_data(struct bmp_image *image, struct bmp_layout *layout, struct header *header,
-                        const uint8_t *file, size_t size)
+static bool locate_data(struct bmp_layout *layout, struct header *header, const uint8_t *file,
+                        size_t size)
 {
     bool alpha_follows = header->compression == COMPRESSION_ALPHA_BIT_FIELDS;
     uint32_t masks_end = FILE_HEADER_SIZE + (alpha_follows ? INFO_V3 : INFO_V2);
@@ -165,10 +164,11 @@ static bool locate_data(struct bmp_image *image, struct bmp_layout *layout, stru
     if (layout->masks_given && header->end < masks_end)
         header->end = masks_end;
     if (header->data_offset < header->end)
-        return BMP_FAIL(image, "the BMP is damaged: its pixels start at byte %u, inside its header",
+        return BMP_FAIL(layout,
+                        "the BMP is damaged: its pixels start at byte %u, inside its header",
                         (unsigned)header->data_offset);
     if (header->data_offset > size)
-        return fail_cut_short(image, size);
+        return fail_cut_short(layout, size);
     layout->data = file + header->data_offset;
     layout->data_size = size - header->data_offset;
     layout->shorter_than_declared = size < bmp_number(file + AT_FILE_SIZE, 4);
@@ -192,8 +192,8 @@ static void read_masks(struct bmp_layout *layout, const struct header *header, c
     layout->masks[BMP_ALPHA] &= UINT32_MAX >> (32 - layout->bits);
 }
 
-static bool read_palette(struct bmp_image *image, struct bmp_layout *layout,
-                         const struct header *header, const uint8_t *file)
+static bool read_palette(struct bmp_layout *layout, const struct header *header,
+                         const uint8_t *file)
 {
     uint32_t entry_size = header->info_size == INFO_CORE ? 3 : 4; /* blue, green, red, (unused) */
     uint32_t room = (header->data_offset - header->end) / entry_size;
@@ -202,9 +202,10 @@ static bool read_palette(struct bmp_image *image, struct bmp_layout *layout,
     uint32_t count = header->colors_used ? header->colors_used : room;
 
     if (room == 0)
-        return BMP_FAIL(image, "the BMP is damaged: it has no palette");
+        return BMP_FAIL(layout, "the BMP is damaged: it has no palette");
     if (count > room)
-        return BMP_FAIL(image, "the BMP is damaged: its palette of %u colours has room for only %u",
+        return BMP_FAIL(layout,
+                        "the BMP is damaged: its palette of %u colours has room for only %u",
                         (unsigned)count, (unsigned)room);
     layout->color_count = count < reachable ? count : reachable;
     for (uint32_t i = 0; i < layout->color_count; i++)
@@ -212,16 +213,15 @@ static bool read_palette(struct bmp_image *image, struct bmp_layout *layout,
     return true;
 }
 
-bool bmp_read_headers(struct bmp_image *image, struct bmp_layout *layout, const uint8_t *file,
-                      size_t size)
+bool bmp_read_headers(struct bmp_layout *layout, const uint8_t *file, size_t size)
 {
     struct header header;
 
-    if (!read_fields(image, &header, file, size) || !read_size(image, layout, &header) ||
-        !read_encoding(image, layout, &header) || !locate_data(image, layout, &header, file, size))
+    if (!read_fields(layout, &header, file, size) || !read_size(layout, &header) ||
+        !read_encoding(layout, &header) || !locate_data(layout, &header, file, size))
         return false;
     if (layout->bits <= BMP_INDEXED_BITS)
-        return read_palette(image, layout, &header, file);
+        return read_palette(layout, &header, file);
     read_masks(layout, &header, file);
     return true;
 }

@@ -10,7 +10,6 @@
 #include <timer18/text.h>
 
 #define BMP_OPAQUE       0xFF000000u
-#define BMP_MAX_COLORS   256
 #define BMP_INDEXED_BITS 8 /* up to this many bits, a pixel is an index into the palette */
 
 /* In order of significance within 0xAARRGGBB. */
@@ -18,6 +17,11 @@ enum { BMP_BLUE, BMP_GREEN, BMP_RED, BMP_ALPHA, BMP_CHANNELS };
 
 /* What the headers say, after checking, in one form for all versions of the format. */
 struct bmp_layout {
+    /* The caller of bmp_read_headers sets these three fields. */
+    char *problem; /* room for an error message of BMP_PROBLEM_SIZE bytes */
+    int max_width, max_height;
+
+    int width, height;
     int bits; /* per pixel */
     bool top_down;
     bool run_length_encoded;
@@ -31,13 +35,14 @@ struct bmp_layout {
 };
 
 /* Formats the error message like printf, and has the value false. Use it as
- * `return BMP_FAIL(image, "...")`. */
-#define BMP_FAIL(image, ...)                                                                       \
-    (text_format((image)->problem, sizeof(image)->problem, __VA_ARGS__), false)
+ * `return BMP_FAIL(image, "...")`. A layout can stand in place of the image. */
+#define BMP_FAIL(image, ...) (text_format((image)->problem, BMP_PROBLEM_SIZE, __VA_ARGS__), false)
 
-/* Fills in the layout and the image's width and height. */
-bool bmp_read_headers(struct bmp_image *image, struct bmp_layout *layout, const uint8_t *file,
-                      size_t size);
+/* Fills in the rest of the layout. */
+bool bmp_read_headers(struct bmp_layout *layout, const uint8_t *file, size_t size);
+
+/* Checks that the file is long enough for all of its uncompressed rows. */
+bool bmp_check_rows(const struct bmp_layout *layout);
 
 /* Each fills in the image's pixels and has_alpha, from one kind of pixel data. */
 bool bmp_read_rows(struct bmp_image *image, const struct bmp_layout *layout);

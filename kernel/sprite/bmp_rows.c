@@ -100,18 +100,25 @@ static bool read_pixels(struct bmp_image *image, const struct bmp_layout *layout
     return true;
 }
 
-bool bmp_read_rows(struct bmp_image *image, const struct bmp_layout *layout)
+bool bmp_check_rows(const struct bmp_layout *layout)
 {
-    size_t row_size = bmp_padded_row_size(image->width, layout->bits);
-    size_t full_size = row_size * image->height;
-    size_t padding = row_size - ((size_t)image->width * layout->bits + 7) / 8;
+    size_t row_size = bmp_padded_row_size(layout->width, layout->bits);
+    size_t full_size = row_size * layout->height;
+    size_t padding = row_size - ((size_t)layout->width * layout->bits + 7) / 8;
     /* Some programs do not pad the last row. Accept that if the file is as long as it declares. */
     size_t needed = layout->shorter_than_declared ? full_size : full_size - padding;
 
     if (layout->data_size < needed)
-        return BMP_FAIL(image, "the BMP is cut short: it has %zu of its %zu bytes of pixels",
+        return BMP_FAIL(layout, "the BMP is cut short: it has %zu of its %zu bytes of pixels",
                         layout->data_size, full_size);
+    return true;
+}
+
+bool bmp_read_rows(struct bmp_image *image, const struct bmp_layout *layout)
+{
+    if (!bmp_check_rows(layout))
+        return false;
     if (layout->bits > BMP_INDEXED_BITS && !check_masks(image, layout))
         return false;
-    return read_pixels(image, layout, row_size);
+    return read_pixels(image, layout, bmp_padded_row_size(layout->width, layout->bits));
 }

@@ -28,6 +28,13 @@ static const uint8_t one_run[] = {
     0x33, 0x22, 0x11, 0, /* the palette */
     1, 0,  0, 1,         /* one pixel of colour 0, then the end */
 };
+
+static const uint8_t indexed[] = {
+    HEADERS(70, 62, 8, 0, 2),
+    0x33, 0x22, 0x11, 0,  0x66, 0x55, 0x44, 0, /* the palette */
+    1, 1,  0, 0,                               /* the bottom row, padded */
+    0, 1,  0, 0,
+};
 /* clang-format on */
 
 static struct bmp_image image;
@@ -107,10 +114,46 @@ static void any_changed_byte_gives_a_picture_or_a_reason(void **state)
     check_every_changed_byte(one_run, sizeof one_run);
 }
 
+static void an_indexed_picture_keeps_its_palette_and_its_indexes(void **state)
+{
+    (void)state;
+    struct bmp_indexed_image picture;
+
+    assert_true(bmp_decode_indexed(&picture, indexed, sizeof indexed));
+    assert_true(picture.width == 2 && picture.height == 2);
+    assert_int_equal(picture.colors[1], 0xFF445566);
+    assert_int_equal(picture.colors[2], 0);
+    assert_memory_equal(picture.top_row, "\0\1", 2);
+    assert_memory_equal(picture.top_row + picture.row_step, "\1\1", 2);
+
+    uint8_t top_down[sizeof indexed];
+    const size_t at_height = 22;
+    memcpy(top_down, indexed, sizeof indexed);
+    memcpy(&top_down[at_height], "\xFE\xFF\xFF\xFF", 4); /* -2 */
+    assert_true(bmp_decode_indexed(&picture, top_down, sizeof top_down));
+    assert_memory_equal(picture.top_row, "\1\1", 2);
+    assert_memory_equal(picture.top_row + picture.row_step, "\0\1", 2);
+}
+
+static void an_indexed_picture_must_be_whole_and_have_a_byte_for_each_pixel(void **state)
+{
+    (void)state;
+    struct bmp_indexed_image picture;
+
+    for (size_t size = 0; size < sizeof indexed; size++)
+        assert_false(bmp_decode_indexed(&picture, indexed, size));
+    assert_false(bmp_decode_indexed(&picture, true_color, sizeof true_color));
+    assert_non_null(strstr(picture.problem, "8 bits"));
+    assert_false(bmp_decode_indexed(&picture, one_run, sizeof one_run));
+    assert_non_null(strstr(picture.problem, "uncompressed"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(pixels_are_argb_and_top_down),
+        cmocka_unit_test(an_indexed_picture_keeps_its_palette_and_its_indexes),
+        cmocka_unit_test(an_indexed_picture_must_be_whole_and_have_a_byte_for_each_pixel),
         cmocka_unit_test(nothing_of_an_earlier_file_remains),
         cmocka_unit_test(a_file_cut_anywhere_is_cut_short),
         cmocka_unit_test(any_changed_byte_gives_a_picture_or_a_reason),

@@ -5,6 +5,7 @@
 #include "kernel/lib/numbers.h"
 #include "kernel/pacing/run_log.h"
 #include "kernel/run/settings.h"
+#include "kernel/run/time_limit.h"
 
 #include <timer18.h>
 #include <timer18/clock.h>
@@ -80,8 +81,10 @@ int app_main(void)
         report("setting screen=%s", options_screen_words[index]);
         screen->enter();
         palette_fade_in(first ? FADE_NS : 0);
-        if (first)
-            timer18_reset_time(); /* Otherwise the first FPS would include the fade. */
+        if (first) {
+            timer18_reset_time();              /* Otherwise the first FPS would include the fade. */
+            time_limit_start(options.seconds); /* The demo shows frames for all of that time. */
+        }
 
         uint64_t stay_ns = touring ? screens[index].tour_seconds * NS_PER_SECOND : UINT64_MAX;
         outcome = show_frames(screen, stay_ns);

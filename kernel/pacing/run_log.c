@@ -3,7 +3,6 @@
 #include "drivers/x86.h"
 #include "kernel/cpu/interrupts.h"
 #include "kernel/lib/memory.h"
-#include "kernel/lib/numbers.h"
 #include "kernel/pacing/frame_stats.h"
 #include "kernel/report/report.h"
 #include "kernel/time/clock.h"
@@ -18,8 +17,8 @@ typedef unsigned long long wide; /* the type that %llu takes */
 static struct {
     const char *screen; /* NULL before the first run */
     bool trace_frames;
-    uint64_t start_ns, limit_ns; /* a pause moves the start */
-    uint64_t next_second_ns;     /* since the start */
+    uint64_t start_ns;       /* The `second` records count from here. A pause moves it. */
+    uint64_t next_second_ns; /* since the start */
     uint64_t frames, dropped;
     uint64_t last_shown_ns, last_halted_ns; /* at the last frame; 0 after a pause */
     bool has_sprite;                        /* in this frame */
@@ -30,24 +29,18 @@ static struct {
 
 static uint64_t boot_fade_ns;
 
-void run_log_start(double seconds, bool trace_frames)
+void run_log_start(bool trace_frames)
 {
     memset(&run, 0, sizeof run);
     run.screen = "app";
     run.trace_frames = trace_frames;
     run.start_ns = clock_ns();
-    run.limit_ns = seconds ? (uint64_t)nearest(seconds * NS_PER_SECOND) : UINT64_MAX;
 }
 
 void run_log_set_screen(const char *name)
 {
     run.screen = name;
     run.x = run.y = 0;
-}
-
-bool run_time_is_up(void)
-{
-    return clock_ns() - run.start_ns >= run.limit_ns;
 }
 
 void run_track(int x, int y, double moved_px)

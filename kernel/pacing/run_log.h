@@ -9,15 +9,15 @@ struct run_summary {
     double fps, jitter_p99_us, idle_pct, speed_px_s;
 };
 
-/* A `seconds` of 0 sets no limit. */
-void run_log_start(double seconds, bool trace_frames);
+void run_log_start(bool trace_frames);
 
 /* The name for `second` records; "app" until this is called. */
 void run_log_set_screen(const char *name);
 
 void run_log_frame(struct moment shown, uint32_t missed);
 
-/* Leaves the last `ns`, which a fade took, out of the run's time and figures. */
+/* Leaves the last `ns`, which a fade took, out of the figures. Before the first frame, all the time
+ * so far is left out. */
 void run_log_pause(uint64_t ns);
 
 /* The first call in the first run writes the `ready` record. */

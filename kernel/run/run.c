@@ -15,6 +15,7 @@
 #include "kernel/report/report.h"
 #include "kernel/run/errors.h"
 #include "kernel/run/settings.h"
+#include "kernel/run/time_limit.h"
 #include "kernel/sprite/sprite.h"
 #include "kernel/time/callbacks.h"
 
@@ -60,7 +61,8 @@ int run_program(void)
     pacer_set_pacing(options.pacing);
     pacer_set_fps(options.fps ? options.fps : DEFAULT_FPS);
     pacer_resume();
-    run_log_start(options.seconds, options.trace);
+    run_log_start(options.trace);
+    time_limit_start(options.seconds);
     timer18_reset_time();
     update_picture = NULL;
 

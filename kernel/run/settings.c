@@ -2,10 +2,8 @@
 
 #include "drivers/acpi.h"
 #include "drivers/chips.h"
-#include "drivers/x86.h"
 #include "kernel/lib/numbers.h"
 #include "kernel/run/errors.h"
-#include "kernel/sprite/sprite.h"
 #include "kernel/time/clock.h"
 #include "kernel/time/one_shot.h"
 #include "kernel/time/tick.h"
@@ -85,19 +83,4 @@ uint64_t run_delay_ns(void)
 enum motion run_motion(void)
 {
     return options.motion;
-}
-
-bool sprite_load_boot(struct sprite *sprite)
-{
-    if (!boot.has_module)
-        return false;
-    const uint8_t *file = physical_memory(boot.module_address, boot.module_size);
-    const char *problem =
-        sprite_load_keyed(sprite, file, file ? boot.module_size : 0, options.transparent);
-    if (problem) {
-        char message[MESSAGE_SIZE];
-        text_format(message, sizeof message, "sprite: %s", problem);
-        error_add(message);
-    }
-    return !problem;
 }

@@ -15,7 +15,6 @@
 #define QUIET_POLL_NS (50370 * NS_PER_US) /* not whole ticks, so it seldom delays a tick */
 #define BUSY_POLL_NS  (2 * NS_PER_MS)
 
-static struct boot_info *boot;
 static bool may_use_usb;
 static bool has_ps2;
 
@@ -46,14 +45,13 @@ static void poll_ps2(struct alarm *alarm)
     uint64_t now_ns = clock_ns();
     enum ps2_state state = ps2_poll(now_ns);
     if (state == PS2_SILENT && may_use_usb)
-        usb_keyboards_start(boot);
+        usb_keyboards_start();
     alarm_set(alarm, now_ns + (state == PS2_BUSY ? BUSY_POLL_NS : QUIET_POLL_NS));
 }
 
-void keyboard_start(struct boot_info *boot_info, bool usb_allowed, bool usb_forced)
+void keyboard_start(const struct boot_info *boot, bool usb_allowed, bool usb_forced)
 {
     static struct alarm ps2_alarm = {.ring = poll_ps2};
-    boot = boot_info;
     may_use_usb = usb_allowed;
     bool has_8042 = ps2_start(take_ps2_byte);
     if (has_8042) {
@@ -64,5 +62,5 @@ void keyboard_start(struct boot_info *boot_info, bool usb_allowed, bool usb_forc
     /* A BIOS usually makes USB keyboards look like PS/2 ones, and does so on every kind of
      * controller. Taking a controller over would end that. */
     if (usb_forced || (usb_allowed && (boot->uefi || !has_8042)))
-        usb_keyboards_start(boot);
+        usb_keyboards_start();
 }

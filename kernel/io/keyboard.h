@@ -8,9 +8,9 @@
 #include <timer18/keys.h>
 
 /* Needs alarms, and returns at once. With no keyboard, no key is ever pressed. The USB controllers
- * are taken over if that is forced, or if it is allowed and the PC needs it; their memory then
- * comes out of the spare RAM in `boot_info`. */
-void keyboard_start(struct boot_info *boot_info, bool usb_allowed, bool usb_forced);
+ * are taken over if that is forced, or if it is allowed and the PC needs it. Their memory then
+ * comes from kernel/cpu/free_ram.h. */
+void keyboard_start(const struct boot_info *boot, bool usb_allowed, bool usb_forced);
 
 /* Whether a PS/2 keyboard, or the firmware's emulation of one, has answered or sent a key. */
 bool keyboard_has_ps2(void);

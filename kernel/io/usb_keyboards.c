@@ -2,12 +2,12 @@
 
 #include "drivers/pci.h"
 #include "drivers/usb/usb.h"
+#include "kernel/cpu/free_ram.h"
 #include "kernel/cpu/paging.h"
 #include "kernel/io/keys.h"
 #include "kernel/lib/numbers.h"
 #include "kernel/time/alarm.h"
 
-#include <stddef.h>
 #include <timer18/clock.h>
 #include <timer18/report.h>
 
@@ -22,19 +22,7 @@
 #define CONTROLLER_VALUES(place, id)                                                               \
     PCI_BUS(place), PCI_DEVICE(place), PCI_FUNCTION(place), (uint16_t)(id), (unsigned)((id) >> 16)
 
-static struct boot_info *boot;
-
-/* A controller may want 4 MiB, more than the whole kernel may have on a small PC. So its memory is
- * not set aside beforehand, but cut from the top of the RAM that the loader called free. */
-static void *take_pages(uint32_t count)
-{
-    uint32_t end = (boot->spare_address + boot->spare_size) / USB_PAGE_SIZE * USB_PAGE_SIZE;
-    if (end < boot->spare_address || (end - boot->spare_address) / USB_PAGE_SIZE < count)
-        return NULL;
-    uint32_t start = end - count * USB_PAGE_SIZE;
-    boot->spare_size = start - boot->spare_address;
-    return (void *)(uintptr_t)start;
-}
+_Static_assert(USB_PAGE_SIZE == FREE_RAM_PAGE_SIZE, "the driver asks for pages of this size");
 
 static void note(unsigned controller, uint32_t id, const char *text)
 {
@@ -76,13 +64,14 @@ static void poll(struct alarm *alarm)
 
 static struct alarm poll_alarm = {.ring = poll};
 
-void usb_keyboards_start(struct boot_info *boot_info)
+void usb_keyboards_start(void)
 {
-    static const struct usb_services services = {paging_map_registers, take_pages, note,
+    static const struct usb_services services = {paging_map_registers, free_ram_take_pages, note,
                                                  keyboard_found};
-    if (boot)
+    static bool has_started;
+    if (has_started)
         return;
-    boot = boot_info;
+    has_started = true;
     usb_start(&services);
     alarm_set(&poll_alarm, deadline_after(START_DELAY_NS));
 }

@@ -2,9 +2,7 @@
 #ifndef KERNEL_IO_USB_KEYBOARDS_H
 #define KERNEL_IO_USB_KEYBOARDS_H
 
-#include "boot/boot_info.h"
-
 /* Returns at once. From then on, the keyboards' bytes go to keys.c. A second call does nothing. */
-void usb_keyboards_start(struct boot_info *boot_info);
+void usb_keyboards_start(void);
 
 #endif

@@ -2,32 +2,17 @@
 #include "kernel/run/libc_support.h"
 
 #include "drivers/rtc.h"
-#include "drivers/x86.h"
+#include "kernel/cpu/free_ram.h"
 #include "kernel/cpu/program_call.h"
-#include "kernel/lib/numbers.h"
-#include "kernel/run/settings.h"
 #include "kernel/time/timer18.h"
 
-#define USB_PARTS    8 /* of the free RAM, one is not for malloc */
-#define MOST_FOR_USB (8U << 20)
-#define FIRST_YEAR   80 /* the RTC has two digits: as in DOS, they stand for 1980 to 2079 */
+#define FIRST_YEAR 80 /* the RTC has two digits: as in DOS, they stand for 1980 to 2079 */
 
 // NOLINTBEGIN(bugprone-reserved-identifier)
 
 void *__timer18_take_memory(size_t size)
 {
-    void *start = NULL;
-    uint32_t flags = interrupts_off(); /* the USB driver takes from the other end, in a handler */
-    static uint32_t kept_for_usb;      /* A keyboard may be plugged in after the heap is full. */
-    if (!kept_for_usb)
-        kept_for_usb = MIN(boot.spare_size / USB_PARTS, MOST_FOR_USB);
-    if (size <= boot.spare_size && boot.spare_size - size >= kept_for_usb) {
-        start = (void *)(uintptr_t)boot.spare_address;
-        boot.spare_address += size;
-        boot.spare_size -= size;
-    }
-    interrupts_restore(flags);
-    return start;
+    return free_ram_take_for_heap(size);
 }
 
 bool __timer18_read_calendar(int64_t *seconds)

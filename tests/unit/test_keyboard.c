@@ -109,9 +109,8 @@ void interrupts_run_program_handler(int line)
         program_handler();
 }
 
-void usb_keyboards_start(struct boot_info *boot_info)
+void usb_keyboards_start(void)
 {
-    assert_ptr_equal(boot_info, &boot);
     usb_started = true;
 }
 

@@ -65,7 +65,8 @@ static int64_t start_field(struct output *out, const struct conversion *how, con
 {
     int64_t padding = how->width - length - (int)strlen(prefix);
     put_repeated(out, ' ', how->left || how->zeros ? 0 : padding);
-    put_bytes(out, prefix, strlen(prefix));
+    for (const char *next = prefix; *next; next++)
+        put(out, *next);
     put_repeated(out, '0', how->zeros && !how->left ? padding : 0);
     return how->left ? padding : 0;
 }

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.boot.support import BUILD, ROOT, run, start
-from tools.bench import calibration, clocks, frames, linux, manual
+from tools.bench import alarms, calibration, clocks, frames, linux, manual
 from tools.bench.part import Part
 from tools.bench.runner import Runner
 from tools.qemu import EXACT_TSC_HZ, QemuEnded
@@ -26,6 +26,26 @@ def test_a_late_frame_shows_in_the_figures():
     assert figures["fps"] == pytest.approx(70.26 / 2, abs=0.05)
     assert figures["missed"] == figures["frames"]
     assert figures["speed"] == pytest.approx(70, abs=1)
+
+
+def test_with_slow_ports_the_jitter_is_no_longer_than_one_poll():
+    """A poll takes 1 us for the port, and about 0.3 us for its instructions."""
+    figures = frames.judge(run("trace=frames seconds=4", kernel=BUILD / "bench/slow_ports.elf"))
+    assert figures["missed"] == 0 and figures["jitter_us"] <= 1.6
+
+
+def test_each_call_is_compared_with_its_own_peer_in_linux():
+    def late(p99_ns: int) -> dict[str, int]:
+        return {"least_ns": 0, "p50_ns": 0, "p99_ns": p99_ns, "most_ns": p99_ns}
+
+    table = alarms.table({
+        "Linux": {"hrtimer_interrupt": late(30), "clock_nanosleep": late(200)},
+        "irq0": {"instructions": 1},
+        "hz=1000": {"read_ns": 32, "timer_after": late(10), "clock_sleep": late(50),
+                    "overloaded_sleep": late(100)}})
+    rows = [line.strip("| ").split(" | ") for line in table.splitlines() if "`hz=1000`" in line]
+    assert {row[0]: row[-1] for row in rows} == {
+        "`timer_after`": "3.00", "`clock_sleep`": "4.00", "`clock_sleep` under overload": "-"}
 
 
 def test_a_slow_clock_shows_in_the_figures():

@@ -13,6 +13,12 @@ MACHINE = Machine(FOLDER / "lateness.elf", shift=SHIFT, video="-vga none",
                   program="qemu-system-x86_64")
 LINUX = "Linux"
 
+# Each of timer18's calls is compared with the part of Linux that does the same job.
+PEERS = {"timer_after": "hrtimer_interrupt", "clock_sleep": "clock_nanosleep"}
+TITLES = {"timer_after": "`timer_after`", "hrtimer_interrupt": "the timer interrupt",
+          "clock_sleep": "`clock_sleep`", "clock_nanosleep": "`clock_nanosleep`",
+          "overloaded_sleep": "`clock_sleep` under overload"}
+
 
 def timer18(options: str) -> Figures:
     report = run_long(replace(MACHINE, options=options))
@@ -21,8 +27,8 @@ def timer18(options: str) -> Figures:
 
 
 def peer() -> Figures:
-    record = linux.run_as_init(MACHINE, FOLDER / "linux_lateness", "late")
-    return {record["call"]: record}
+    records = linux.run_as_init(MACHINE, FOLDER / "linux_lateness", "late", len(PEERS))
+    return {record["call"]: record for record in records}
 
 
 def jobs(quick: bool) -> Jobs:
@@ -33,15 +39,15 @@ def jobs(quick: bool) -> Jobs:
 
 
 def table(results: Results) -> str:
-    linux_p99 = results[LINUX]["clock_nanosleep"]["p99_ns"]
+    linux_p99 = {call: results[LINUX][other]["p99_ns"] for call, other in PEERS.items()}
     instructions = results["hz=1000"]["read_ns"] >> SHIFT
     return markdown(
-        ["call", "with", "least, µs", "median", "99th percentile", "worst",
+        ["what", "with", "least, µs", "median", "99th percentile", "worst",
          "Linux's 99th percentile over it"],
-        ([f"`{call}`", name if name == LINUX else f"`{name}`",
+        ([title, name if name == LINUX else f"`{name}`",
           *(figure(late[key] / 1000) for key in ("least_ns", "p50_ns", "p99_ns", "most_ns")),
-          figure(linux_p99 / late["p99_ns"])]
-         for call in ("timer_after", "clock_sleep", "clock_nanosleep")
+          figure(linux_p99[call] / late["p99_ns"] if call in PEERS else None)]
+         for call, title in TITLES.items()
          for name, calls in results.items() if (late := calls.get(call)))
     ) + (f"\n\nOne call of `clock_ns` on the TSC takes {instructions} instructions. One IRQ0 takes "
          f"{results['irq0']['instructions']}, from the stub to the `iret`.")

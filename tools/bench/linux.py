@@ -8,7 +8,7 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
-from tools.bench.part import FOLDER, PATIENCE_S, Figures
+from tools.bench.part import FOLDER, PATIENCE_S, TAIL_BYTES, Figures
 from tools.qemu import QEMU_PIT_HZ, Machine, Qemu
 from tools.records import Record, parse_fields
 
@@ -19,7 +19,8 @@ COMMAND_LINE = "console=ttyS0 earlyprintk=serial rootdelay=2 panic=-1 nokaslr cr
 
 FIRST = re.compile(r"tsc: Detected ([\d.]+) MHz processor")
 REFINED = re.compile(r"tsc: Refined TSC clocksource calibration: ([\d.]+) MHz")
-GAVE_UP = re.compile(r"Marking TSC unstable|Kernel panic")
+PANIC = "Kernel panic"
+GAVE_UP = re.compile(f"Marking TSC unstable|{PANIC}")
 QUICK_METHOD = "tsc: Fast TSC calibration using PIT"
 
 TRACE_READS = ["-trace", "enable=memory_region_ops_read,file=reads.txt"]
@@ -57,16 +58,20 @@ def booting(machine: Machine, *arguments: str) -> Machine:
     return replace(machine, kernel=None, hardware=f"{machine.hardware} {shlex.join(boot)}")
 
 
-def run_as_init(machine: Machine, program: Path, record: str) -> Record:
-    """Runs a static program as the only process, until it has printed that record."""
+def run_as_init(machine: Machine, program: Path, record: str, count: int) -> list[Record]:
+    """Runs a static program as the only process, until it has printed `count` such records."""
     with tempfile.TemporaryDirectory() as scratch:
         shutil.copy(program, Path(scratch, "init"))
         subprocess.run(["cpio", "--quiet", "-o", "-H", "newc", "-O", "initrd"], input=b"init\n",
                        cwd=scratch, check=True)
         with Qemu(booting(machine, "-initrd", f"{scratch}/initrd")) as qemu:
             line = re.compile(rf"^{record} .*\n", re.MULTILINE)
-            qemu.wait_until(lambda: line.search(log(qemu)), f"Linux's `{record}`", PATIENCE_S)
-            return parse_fields(line.findall(log(qemu))[0])
+            qemu.wait_until(lambda: len(line.findall(log(qemu))) >= count or PANIC in log(qemu),
+                            f"Linux's `{record}`", PATIENCE_S)
+            before_panic, panic, _ = log(qemu).partition(PANIC)
+            if panic:
+                raise RuntimeError(f"Linux panicked after:\n{before_panic[-TAIL_BYTES:]}")
+            return [parse_fields(found) for found in line.findall(before_panic)]
 
 
 def log(qemu: Qemu) -> str:

@@ -1,4 +1,5 @@
-/* How late clock_sleep returns, and timer_after calls back while the CPU is halted. */
+/* How late clock_sleep returns, and timer_after calls back while the CPU is halted. Then how
+ * late clock_sleep returns while callbacks ask for more than the whole CPU. */
 #include "lateness.h"
 
 #include <timer18.h>
@@ -7,12 +8,24 @@
 #include <timer18/report.h>
 #include <timer18/timer.h>
 
+/* Under overload, a callback asks for 120% of the CPU's time. */
+#define OVERLOAD_PERIOD_NS (100 * NS_PER_US)
+#define OVERLOAD_WORK_NS   (120 * NS_PER_US)
+
 static int32_t late_ns[WAITS];
 static volatile int64_t called_ns;
 
 static void note_time(void *unused)
 {
     called_ns = true_ns();
+    (void)unused;
+}
+
+static void work_too_long(void *unused)
+{
+    int64_t end_ns = true_ns() + (int64_t)OVERLOAD_WORK_NS;
+    while (true_ns() < end_ns) {
+    }
     (void)unused;
 }
 
@@ -28,7 +41,7 @@ static void report_cost_of_a_read(void)
     report("read ns=%d", (int)(full - empty));
 }
 
-int app_main(void)
+static void measure_sleeps(const char *name)
 {
     for (int i = 0; i < WAITS; i++) {
         uint32_t wait_ns = next_wait_ns();
@@ -36,8 +49,11 @@ int app_main(void)
         clock_sleep(wait_ns);
         insert_sorted(late_ns, i, (int32_t)(true_ns() - due_ns));
     }
-    report(LATENESS_RECORD, "clock_sleep", LATENESS_OF(late_ns));
+    report(LATENESS_RECORD, name, LATENESS_OF(late_ns));
+}
 
+static void measure_callbacks(void)
+{
     for (int i = 0; i < WAITS; i++) {
         uint32_t wait_ns = next_wait_ns();
         called_ns = 0;
@@ -48,6 +64,16 @@ int app_main(void)
         insert_sorted(late_ns, i, (int32_t)(called_ns - due_ns));
     }
     report(LATENESS_RECORD, "timer_after", LATENESS_OF(late_ns));
+}
+
+int app_main(void)
+{
+    measure_sleeps("clock_sleep");
+    measure_callbacks();
     report_cost_of_a_read();
+
+    int overload = timer_every(OVERLOAD_PERIOD_NS, work_too_long, 0);
+    measure_sleeps("overloaded_sleep");
+    timer_cancel(overload);
     return 0;
 }

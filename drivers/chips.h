@@ -37,4 +37,8 @@ extern struct timer *const timers[TIMER_COUNT];
 /* Finds out which of these chips this PC has. Call after acpi_read, with interrupts off. */
 void chips_detect(void);
 
+/* Each returns the chip to which `rank` gives the highest number, or NULL if it gives 0 to all. */
+struct counter *chips_best_counter(int (*rank)(const struct counter *));
+struct timer *chips_best_timer(int (*rank)(const struct timer *));
+
 #endif

@@ -28,7 +28,7 @@ struct counter {
     int quality;           /* The clock uses the working counter with the highest quality. */
     int reference_quality; /* The same for calibrating the TSC. 0 means that it is no reference. */
 
-    void (*detect)(void); /* Looks for the chip and starts it. Sets `hz`, or perhaps `fault`. */
+    void (*detect)(void); /* Optional. Looks for the chip and starts it. Sets `hz` or `fault`. */
     uint64_t (*read)(void);
     void (*sample)(struct sample *sample); /* A reference, or its stopwatch, needs this. */
 
@@ -37,7 +37,6 @@ struct counter {
 
     /* The remaining fields describe quirks. Most counters leave them out. */
 
-    bool rate_may_change;     /* The rate may follow the CPU's power state. */
     bool is_listed_in_acpi;   /* So an OS can do without it, if it is dead from the start. */
     bool may_be_switched_off; /* Firmware switches this chip off on many healthy PCs. */
 

@@ -179,6 +179,7 @@ static bool is_new_match(void)
 
 struct timer hpet_timer = {
     .name = "hpet",
+    .counter = &hpet_counter,
     .quality = 200,
     .is_periodic = true,
     .start = start_ticks,

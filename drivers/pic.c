@@ -20,6 +20,9 @@
 #define OCW3_READ_REQUESTS   0x0A /* the IRR */
 #define OCW3_READ_IN_SERVICE 0x0B /* the ISR */
 
+static uint8_t held_lines;
+static uint8_t usual_mask; /* the master's, while some lines are held */
+
 static uint16_t chip_of(int line)
 {
     return line < LINES_PER_CHIP ? MASTER : SLAVE;
@@ -54,13 +57,28 @@ void pic_start(void)
     pic_enable(PIC_CASCADE_LINE, true);
 }
 
-void pic_enable(int line, bool enabled)
+bool pic_enable(int line, bool enabled)
 {
     uint16_t port = chip_of(line) + DATA;
     uint32_t flags = interrupts_off();
-    uint8_t mask = in8(port);
-    out8(port, enabled ? mask & ~bit_of(line) : mask | bit_of(line));
+    bool is_put_off = held_lines && chip_of(line) == MASTER;
+    uint8_t mask = is_put_off ? usual_mask : in8(port);
+    bool was_enabled = !(mask & bit_of(line));
+    mask = enabled ? mask & ~bit_of(line) : mask | bit_of(line);
+    if (is_put_off)
+        usual_mask = mask;
+    else
+        out8(port, mask);
     interrupts_restore(flags);
+    return was_enabled;
+}
+
+void pic_hold(uint8_t lines)
+{
+    if (!held_lines)
+        usual_mask = in8(MASTER + DATA);
+    held_lines = lines;
+    out8(MASTER + DATA, usual_mask | lines);
 }
 
 static bool line_is_set(uint8_t which_register, int line)

@@ -14,8 +14,13 @@
  */
 void pic_start(void);
 
-/* Unmasks or masks a line. */
-void pic_enable(int line, bool enabled);
+/* Unmasks or masks a line. Returns whether it was unmasked before. */
+bool pic_enable(int line, bool enabled);
+
+/* Masks some of the master's lines for a while, until the next call. Their requests wait meanwhile.
+ * The slave's lines pass through line 2. Call with interrupts off. */
+enum { PIC_NO_LINES = 0, PIC_ALL_BUT_IRQ0 = 0xFE, PIC_ALL_LINES = 0xFF };
+void pic_hold(uint8_t lines);
 
 /* Whether a request is waiting on that line. Call with interrupts off. */
 bool pic_is_pending(int line);

@@ -16,15 +16,15 @@
 
 #include <timer18/clock.h>
 
-#define NS_PER_COUNT     838
-#define READ_TRIES       4
-#define IRQ_DELAY_COUNTS 128 /* an emulator may raise IRQ0 this long after the reload */
+#define SHORTEST_STALL_NS 8000
+#define READ_TRIES        4
+#define IRQ_DELAY_COUNTS  128 /* an emulator may raise IRQ0 this long after the reload */
 
 static uint64_t total;
 static uint32_t period, last_phase;
 static int reloads_ahead; /* seen by a reader, but not yet announced by an interrupt */
 static uint64_t (*second_clock)(void);
-static uint64_t last_other_ns;
+static uint64_t last_other_ns, quickest_read_ns;
 
 /* The PIT runs at 105/88 MHz: 105 counts in 88,000 ns. */
 static uint64_t counts_in(uint64_t ns)
@@ -44,7 +44,10 @@ static uint32_t read_with_second_clock(uint64_t *other_ns)
     for (int tries = 0; tries < READ_TRIES; tries++) {
         *other_ns = second_clock();
         phase = pit_read_phase();
-        if (second_clock() - *other_ns < (uint64_t)period * (NS_PER_COUNT / 4))
+        uint64_t took_ns = second_clock() - *other_ns;
+        if (took_ns < quickest_read_ns)
+            quickest_read_ns = took_ns;
+        if (took_ns < quickest_read_ns + quickest_read_ns / 2 + SHORTEST_STALL_NS)
             break;
     }
     return phase;
@@ -96,6 +99,11 @@ uint64_t clock_pit_counts(void)
     return counts;
 }
 
+static uint64_t read(void)
+{
+    return (uint32_t)clock_pit_counts();
+}
+
 /* With no second clock, the IRQ0 handler calls this before it reads the clock. */
 static bool count_interrupt(void)
 {
@@ -114,7 +122,11 @@ static bool count_interrupt(void)
 static bool restart(uint32_t divisor)
 {
     clock_pit_counts();
+    /* The counts between the last read and the new start are lost, so the two are kept close. */
+    uint32_t phase = pit_read_phase();
     pit_start(divisor);
+    if (!second_clock)
+        total += distance_to(phase);
     period = divisor;
     last_phase = 0;
     if (second_clock) { /* The second clock saw the microseconds for which the chip stood still. */
@@ -130,6 +142,7 @@ static void set_second_clock(uint64_t (*read_ns)(void))
 {
     clock_pit_counts();
     second_clock = read_ns;
+    quickest_read_ns = UINT32_MAX;
     pit_timer.accept = second_clock ? NULL : count_interrupt;
     if (second_clock)
         last_other_ns = second_clock();
@@ -148,11 +161,11 @@ static void detect(void)
 
 struct counter pit_counter = {
     .name = "pit",
-    .mask = UINT64_MAX,
+    .mask = UINT32_MAX,
     .quality = 100,           /* A read takes three slow port accesses. */
     .reference_quality = 300, /* The TSC then agrees with the tick, which has the same crystal. */
     .detect = detect,
-    .read = clock_pit_counts,
+    .read = read,
     .advice = "An OS that measures the TSC against the PIT gets a wrong rate. Undo any "
               "overclocking, update the firmware, and let NTP set the time.",
     .may_be_switched_off = true,
@@ -168,6 +181,7 @@ static void stop(void)
 
 struct timer pit_timer = {
     .name = "pit",
+    .counter = &pit_counter,
     .quality = 300, /* Every DOS program expects IRQ0 to come from the PIT. */
     .is_periodic = true,
     .start = restart,

@@ -23,6 +23,7 @@
 #define B_EVENTS      0x70
 #define HOURS_PM      0x80
 #define NOTHING_THERE 0xFF
+#define BIOS_HZ       1024
 
 /* An update of the time takes up to 2.2 ms. On a real bus, this many tries take far longer. They
  * also outlast an emulator's update of 244 us, where a try takes only a few nanoseconds. */
@@ -89,24 +90,49 @@ bool rtc_read_time(uint32_t *seconds)
     return false;
 }
 
-void rtc_set_periodic_hz(unsigned hz)
+bool rtc_read_second(uint32_t *second)
 {
+    if (read_register(REG_A) & A_UPDATING)
+        return false;
+    uint8_t raw_seconds = read_register(REG_SECONDS);
+    *second = decode(raw_seconds, read_register(REG_B));
+    return *second <= 59;
+}
+
+unsigned rtc_set_periodic_hz(unsigned hz)
+{
+    static unsigned current_hz = BIOS_HZ;
+    unsigned old_hz = current_hz;
+    current_hz = hz;
     uint8_t rate = A_RATE_2_HZ;
     for (; hz > 2; hz /= 2)
         rate--;
     change_register(REG_A, A_RATE, rate);
+    return old_hz;
 }
 
-void rtc_watch(enum rtc_event event)
+enum rtc_event rtc_watch(enum rtc_event event)
 {
+    enum rtc_event old_event = read_register(REG_B) & (RTC_NEW_SECOND | RTC_PERIOD);
     change_register(REG_B, B_EVENTS, event);
-    rtc_take_event(event);
+    rtc_count(event);
+    return old_event;
 }
 
-bool rtc_take_event(enum rtc_event event)
+/* Reading register C clears all its flags. So they are counted here, and no reader can take an
+ * event away from another reader. */
+uint32_t rtc_count(enum rtc_event event)
 {
+    static uint32_t periods, seconds;
+    uint32_t flags = interrupts_off();
     uint8_t events = read_register(REG_C);
-    return events != NOTHING_THERE && (events & event);
+    if (events != NOTHING_THERE) {
+        periods += (events & RTC_PERIOD) != 0;
+        seconds += (events & RTC_NEW_SECOND) != 0;
+    }
+    uint32_t count = event == RTC_PERIOD ? periods : seconds;
+    interrupts_restore(flags);
+    return count;
 }
 
 bool rtc_read_date(struct rtc_date *date)

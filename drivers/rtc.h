@@ -27,13 +27,17 @@ struct rtc_date {
 /* The date and the time of one moment. Returns false as rtc_read_time does. */
 bool rtc_read_date(struct rtc_date *date);
 
-/* Sets how often RTC_PERIOD happens: a power of two, from 2 to 8192. */
-void rtc_set_periodic_hz(unsigned hz);
+/* Reads the seconds alone, from 0 to 59. It never waits: during an update it returns false. */
+bool rtc_read_second(uint32_t *second);
 
-/* Chooses the event that raises IRQ8. */
-void rtc_watch(enum rtc_event event);
+/* Sets how often RTC_PERIOD happens: a power of two, from 2 to 8192. Returns the old rate. */
+unsigned rtc_set_periodic_hz(unsigned hz);
 
-/* Whether `event` has happened since the last call. Clears every event, and IRQ8 with them. */
-bool rtc_take_event(enum rtc_event event);
+/* Chooses the events that raise IRQ8, and returns the old choice. */
+enum rtc_event rtc_watch(enum rtc_event event);
+
+/* Looks for new events, which also lets IRQ8 come again. Returns how often `event` has been seen so
+ * far. If it happens twice between two looks, it is seen once. */
+uint32_t rtc_count(enum rtc_event event);
 
 #endif

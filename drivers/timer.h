@@ -3,6 +3,8 @@
 #ifndef DRIVERS_TIMER_H
 #define DRIVERS_TIMER_H
 
+#include "drivers/counter.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -13,6 +15,8 @@ struct timer {
 
     /* Why the timer is not used although the PC has it, in at most 25 letters. Usually NULL. */
     const char *fault;
+
+    const struct counter *counter; /* the counter that has the same crystal, or NULL */
 
     int quality; /* The kernel uses the working timer with the highest quality. */
 

@@ -6,12 +6,6 @@
 
 #define STATED_RATE_TOLERANCE 500e-6
 
-/* Few CPUs state the TSC's rate, so `hz` stays 0 until kernel/calibration has measured it. */
-static void detect(void)
-{
-    tsc_counter.rate_may_change = !cpu_features()->invariant_tsc;
-}
-
 static const struct risk *find_risk(void)
 {
     static const struct risk wrong_rate = {
@@ -28,11 +22,11 @@ static const struct risk *find_risk(void)
     return cpu_features()->deep_sleep && !cpu_features()->invariant_tsc ? &sleep : NULL;
 }
 
+/* Few CPUs state the TSC's rate, so `hz` stays 0 until kernel/calibration has measured it. */
 struct counter tsc_counter = {
     .name = "tsc",
     .mask = UINT64_MAX,
     .quality = 400, /* It has the finest steps, and it is by far the quickest to read. */
-    .detect = detect,
     .read = rdtsc,
     .advice = "An OS that trusts the TSC keeps wrong time. Update the firmware. Linux: boot with "
               "tsc=unstable. Windows: bcdedit /set useplatformclock true",

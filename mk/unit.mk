@@ -19,7 +19,8 @@ UNIT_PROGRAMS := $(UNIT_SOURCES:tests/unit/%.c=$(HOST)/%)
 test: $(UNIT_PROGRAMS)
 
 # The tests named test_pc_* boot the kernel's timekeeping on a simulated PC.
-$(filter $(HOST)/test_pc_%,$(UNIT_PROGRAMS)): $(HOST)/obj/tests/unit/pc.o
+$(filter $(HOST)/test_pc_%,$(UNIT_PROGRAMS)): $(HOST)/obj/tests/unit/pc.o \
+    $(HOST)/obj/tests/unit/pc_chips.o
 
 # test_usb drives simulated controllers and devices.
 $(HOST)/test_usb: $(patsubst %.c,$(HOST)/obj/%.o,$(wildcard tests/unit/usb_*.c))

@@ -1,5 +1,6 @@
-/* Callbacks at a time of your choice. They run with interrupts off, so keep them short. Together
- * they get at most 15/16 of the time that the tick leaves. Beyond that, they are called late. */
+/* Callbacks at a time of your choice. Nothing else of your program runs meanwhile, so keep them
+ * short. With your IRQ0 handler they get at most 15/16 of the time that the tick leaves. Beyond
+ * that, they are called late. */
 #ifndef TIMER18_TIMER_H
 #define TIMER18_TIMER_H
 

@@ -32,11 +32,11 @@ static struct rise rise_since(uint64_t origin, uint64_t not_yet)
 
 static bool wait_for_rise(uint64_t origin, struct rise *rise)
 {
-    rtc_take_event(RTC_PERIOD);
+    uint32_t periods = rtc_count(RTC_PERIOD);
     uint64_t not_yet = origin;
     for (int polls = 0; polls < POLL_LIMIT; polls++) {
         uint64_t before = rdtsc();
-        if (rtc_take_event(RTC_PERIOD)) {
+        if (rtc_count(RTC_PERIOD) != periods) {
             *rise = rise_since(origin, not_yet);
             return true;
         }
@@ -62,11 +62,12 @@ static struct calibration time_rises(unsigned hz, int count)
     struct calibration result = {.reference = "rtc"};
     struct rise rises[FAST_RISES];
     uint64_t started = rdtsc();
-    rtc_set_periodic_hz(hz);
-    rtc_watch(RTC_PERIOD);
+    unsigned usual_hz = rtc_set_periodic_hz(hz);
+    enum rtc_event usual_events = rtc_watch(RTC_PERIOD);
     while (result.samples < count && wait_for_rise(started, &rises[result.samples]))
         result.samples++;
-    rtc_watch(RTC_NO_EVENT);
+    rtc_set_periodic_hz(usual_hz);
+    rtc_watch(usual_events);
     if (result.samples < count)
         return result;
 
@@ -151,8 +152,10 @@ struct calibration calibrate_tsc_by_rtc(void)
     if (!rtc_is_present())
         return (struct calibration){.reference = "rtc"};
     uint64_t started = rdtsc();
+    bool was_enabled = pic_enable(RTC_IRQ, false); /* No handler is to see these rates. */
     double slow_hz = time_rises(SLOW_HZ, SLOW_RISES).hz;
-    struct calibration result = time_rises(FAST_HZ, FAST_RISES); /* the rate that a BIOS leaves */
+    struct calibration result = time_rises(FAST_HZ, FAST_RISES);
+    pic_enable(RTC_IRQ, was_enabled);
     if (result.hz &&
         !(result.error_ppm <= AGREED_PPM && absolute(slow_hz / result.hz - 1) * PPM <= AGREED_PPM))
         result = time_seconds(MAX(result.hz, slow_hz));

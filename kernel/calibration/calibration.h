@@ -26,8 +26,7 @@ typedef void calibration_observer(const struct burst *burst, const struct burst_
  * Interrupts may be on or off. `observer` may be NULL. */
 struct calibration calibrate_tsc(const struct counter *reference, calibration_observer *observer);
 
-/* The last resort: times the RTC for 120 ms, or for up to 4 s if its flag cannot be relied on.
- * Call with IRQ8 masked. */
+/* The last resort: times the RTC for 120 ms, or for up to 4 s if its flag cannot be relied on. */
 struct calibration calibrate_tsc_by_rtc(void);
 
 #endif

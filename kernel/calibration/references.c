@@ -12,17 +12,19 @@
 
 static struct calibration adopted;
 
+static int tried_quality; /* References of this quality or better have been tried. */
+
+static int rank_as_reference(const struct counter *counter)
+{
+    bool is_usable = counter->hz && !counter->fault && counter->reference_quality < tried_quality;
+    return is_usable ? counter->reference_quality : 0;
+}
+
 /* Returns the best reference whose quality is below `limit`, or NULL. */
 static const struct counter *best_below(int limit)
 {
-    const struct counter *best = NULL;
-    for (int i = 0; i < COUNTER_COUNT; i++) {
-        int quality = counters[i]->reference_quality;
-        if (counters[i]->hz && !counters[i]->fault && quality < limit &&
-            quality > (best ? best->reference_quality : 0))
-            best = counters[i];
-    }
-    return best;
+    tried_quality = limit;
+    return chips_best_counter(rank_as_reference);
 }
 
 const struct counter *calibration_start_reference(void)

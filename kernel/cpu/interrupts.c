@@ -4,11 +4,18 @@
 #include "drivers/cpu.h"
 #include "drivers/lapic.h"
 #include "drivers/pic.h"
+#include "drivers/pit.h"
 #include "drivers/x86.h"
 #include "kernel/cpu/descriptors.h"
 #include "kernel/cpu/paging.h"
 #include "kernel/cpu/program_call.h"
 
+static void do_nothing(void)
+{
+}
+
+struct deferred deferred;
+static void (*deferred_work)(void) = do_nothing;
 static exception_handler *handle_exception;
 static irq_handler *kernel_handlers[INTERRUPT_VECTORS];
 static irq_handler *program_handlers[PIC_LINES];
@@ -40,6 +47,14 @@ static void handle_other_device(int vector)
     }
 }
 
+inline void interrupts_finish(void)
+{
+    if (deferred.is_waiting)
+        deferred_work();
+    if (program_pending_exit)
+        program_finish_exit();
+}
+
 void interrupt_dispatch(const struct interrupt_frame *frame)
 {
     if (frame->vector < EXCEPTION_VECTORS) {
@@ -51,8 +66,21 @@ void interrupt_dispatch(const struct interrupt_frame *frame)
         kernel_handlers[frame->vector]();
     else
         handle_other_device((int)frame->vector);
-    if (program_pending_exit)
-        program_finish_exit();
+    interrupts_finish();
+}
+
+/* A CPU takes no interrupt in the one instruction after sti. DOSBox needs a few more. */
+void interrupts_let_in(void)
+{
+    interrupts_on();
+    for (volatile int i = 0; i < 2; i++) {
+    }
+    interrupts_off();
+}
+
+void interrupts_set_deferred_work(void (*work)(void))
+{
+    deferred_work = work;
 }
 
 void interrupts_start(exception_handler *on_exception)
@@ -86,6 +114,11 @@ static void call_handler(void *handler)
     (*(irq_handler **)handler)();
 }
 
+bool interrupts_has_program_handler(int line)
+{
+    return program_handlers[line] != NULL;
+}
+
 void interrupts_run_program_handler(int line)
 {
     if (program_handlers[line])
@@ -96,7 +129,12 @@ bool irq_install(int line, irq_handler *handler)
 {
     if (!is_pic_line(line) || line == PIC_CASCADE_LINE)
         return false;
+    uint32_t flags = interrupts_off();
     program_handlers[line] = handler;
+    deferred.has_irq0_handler = program_handlers[PIT_IRQ] != NULL;
+    if (line == PIT_IRQ)
+        deferred.irq0_calls = 0;
+    interrupts_restore(flags);
     if (!kernel_handlers[PIC_FIRST_VECTOR + line]) /* The kernel's own lines stay as they are. */
         pic_enable(line, handler != NULL);
     return true;

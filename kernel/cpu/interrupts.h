@@ -32,6 +32,41 @@ void interrupts_set_handler(int vector, irq_handler *handler);
 /* Runs the program's handler for that line, if the program has one. A kernel's handler for a line
  * of the 8259s calls this after its EOI. */
 void interrupts_run_program_handler(int line);
+bool interrupts_has_program_handler(int line);
+
+/* ---- Deferred work ----
+ * The tick's handler only counts, and sends the EOI. Whatever else has fallen due is "deferred": it
+ * is done after the handler, as the last step of the interrupt. */
+
+extern struct deferred {
+    bool is_waiting;
+    bool is_held;        /* While this is set, only the kernel's alarms are served. */
+    uint64_t since_ns;   /* the clock's time at the latest interrupt of a timer */
+    uint32_t waited_ns;  /* The timers' own waits, added up. This does not depend on the clock. */
+    uint32_t irq0_calls; /* The program's IRQ0 handler is owed this many calls. */
+    bool has_irq0_handler;
+} deferred;
+
+/* Each timer's handler calls this. `waited_ns` is how long that timer was set to wait. */
+static inline void interrupts_defer(uint64_t now_ns, uint32_t waited_ns)
+{
+    deferred.is_waiting = true;
+    deferred.since_ns = now_ns;
+    deferred.waited_ns += waited_ns;
+}
+
+/* Names the function that does the deferred work. It is called with interrupts off, and clears
+ * `is_waiting`. */
+void interrupts_set_deferred_work(void (*work)(void));
+
+/* The last step of every interrupt: the deferred work, and then a program's exit, if a handler has
+ * asked for that. Call with interrupts off. */
+void interrupts_finish(void);
+
+/* Turns interrupts on for a moment. Call with interrupts off. */
+void interrupts_let_in(void);
+
+/* ---- For the report and for errors ---- */
 
 /* Where the latest device's interrupt saved its registers, which is valid while its handler runs.
  */

@@ -8,7 +8,6 @@
 
 #include "drivers/cpu.h"
 #include "drivers/x86.h"
-#include "kernel/cpu/free_ram.h"
 #include "kernel/cpu/memory_map.h"
 #include "kernel/cpu/page_tables.h"
 #include "kernel/lib/numbers.h"
@@ -130,7 +129,6 @@ void paging_start(const struct boot_info *boot)
             add_old_table(at);
     load_maps();
     switch_paging(true);
-    free_ram_start(boot->spare_address, boot->spare_size);
 }
 
 bool paging_hit_stack_guard(void)

@@ -6,7 +6,7 @@
 
 #include "boot/boot_info.h"
 
-/* Call once the IDT is loaded. Also gives the spare RAM of `boot` to free_ram.c. */
+/* Call once the IDT is loaded. */
 void paging_start(const struct boot_info *boot);
 
 /* Call for a page fault. Returns true if the instruction can now be tried again. */

@@ -6,6 +6,18 @@
 #ifndef KERNEL_CPU_PROGRAM_CALL_H
 #define KERNEL_CPU_PROGRAM_CALL_H
 
+#include <stdbool.h>
+
+/* On a 486 the clock loses time unless the tick comes, however long the program's function takes.
+ * After a call with true, each function runs with interrupts on, and with all lines masked but
+ * IRQ0. `program_has_tick_let_in` is set meanwhile. */
+void program_calls_let_tick_in(bool is_needed);
+extern bool program_has_tick_let_in;
+
+/* Call in each interrupt that comes while `program_has_tick_let_in` is set. Returns whether the
+ * program's function is really still running. */
+bool program_call_is_interrupted(void);
+
 /* Calls the function, and saves the FPU's state around the call. Call with interrupts off. */
 void program_call(void (*function)(void *context), void *context);
 
@@ -13,7 +25,7 @@ void program_call(void (*function)(void *context), void *context);
  * if no program_call is in progress. */
 void program_call_abandon(void (*exit_function)(void));
 
-/* While this is not NULL, interrupt_dispatch must end with a call of program_finish_exit. */
+/* While this is not NULL, the interrupt must end with a call of program_finish_exit. */
 extern void (*program_pending_exit)(void);
 
 /* Calls the exit function, with interrupts still off. The interrupted code never continues. */

@@ -7,6 +7,7 @@
 #include "kernel/io/keys.h"
 #include "kernel/lib/numbers.h"
 #include "kernel/time/alarm.h"
+#include "kernel/time/sleep.h"
 
 #include <timer18/clock.h>
 #include <timer18/report.h>
@@ -40,7 +41,7 @@ static void keyboard_found(unsigned controller, uint32_t id, const char *speed)
 static bool give_way(struct alarm *alarm, uint64_t now_ns)
 {
     static unsigned times;
-    uint64_t others_ns = alarms_next_due_ns();
+    uint64_t others_ns = MIN(alarms_next_due_ns(), sleep_deadline_ns(now_ns));
     if (others_ns > now_ns + LONGEST_STEP_NS || times == MOST_GIVING_WAY) {
         times = 0;
         return false;

@@ -5,7 +5,6 @@
 #include "kernel/lib/numbers.h"
 #include "kernel/pacing/refresh.h"
 #include "kernel/pacing/run_log.h"
-#include "kernel/time/alarm.h"
 
 #include <timer18/clock.h>
 
@@ -78,7 +77,6 @@ uint64_t pacer_show(void)
 
     uint64_t due_ns = plan(ready_ns);
     struct refresh_timing planned_timing = *timing(); /* a copy, because a retrace changes it */
-    alarms_reserve(due_ns);
     struct moment shown;
     bool waits_for_refresh = due_ns != ready_ns && pacing != PACING_FIXED;
     if (waits_for_refresh && refresh_probe_again(due_ns)) {
@@ -90,7 +88,6 @@ uint64_t pacer_show(void)
         bool was_found = retrace_wait(due_ns, give_up_ns, &shown); /* polls port 0x3DA */
         refresh_learn(was_found, shown.ns);
     }
-    alarms_reserve(UINT64_MAX);
     display_show();
     notice_expire(shown.ns);
 

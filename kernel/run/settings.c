@@ -5,9 +5,7 @@
 #include "kernel/lib/numbers.h"
 #include "kernel/run/errors.h"
 #include "kernel/time/clock.h"
-#include "kernel/time/one_shot.h"
 #include "kernel/time/tick.h"
-#include "kernel/time/tick_source.h"
 
 #include <timer18/report.h>
 #include <timer18/run.h>
@@ -60,19 +58,19 @@ static void complain(const char *option, const char *wanted, const char *lack, c
     error_add(message);
 }
 
-void settings_adjust_tick(void)
+struct timer *settings_wanted_timer(void)
+{
+    return options.tick ? timers[options.tick - 1] : NULL;
+}
+
+void settings_check_chips(void)
 {
     const struct counter *counter = settings_wanted_counter();
-    struct timer *timer = options.tick ? timers[options.tick - 1] : NULL;
-    tick_start(timer); /* This also measures the tick again, in case the clock has a new counter. */
-
+    const struct timer *timer = settings_wanted_timer();
     if (counter && counter != clock_counter())
-        complain("clock", counter->name, "such counter", clock_counter()->name);
+        complain("clock", counter->name, "such counter that works", clock_counter()->name);
     if (timer && timer != tick.source)
         complain("tick", timer->name, "such timer that interrupts", tick.source->name);
-    tick_set_hz(options.hz);
-    bool has_one_shot = one_shot.is_punctual || tick.source == one_shot.timer;
-    report("alarm source=%s", has_one_shot ? one_shot.timer->name : "tick");
 }
 
 uint64_t run_delay_ns(void)

@@ -3,7 +3,7 @@
 #define KERNEL_RUN_SETTINGS_H
 
 #include "boot/boot_info.h"
-#include "drivers/counter.h"
+#include "drivers/timer.h"
 #include "kernel/run/options.h"
 
 #define TIMER18_VERSION "1.2.0"
@@ -20,11 +20,11 @@ void settings_read_acpi(void);
 /* Fills `options`. Needs the FPU. */
 void settings_read_options(void);
 
-/* Returns the counter that clock= names, or NULL for clock=auto. */
+/* Return the chips that clock= and tick= name, or NULL for auto. */
 struct counter *settings_wanted_counter(void);
+struct timer *settings_wanted_timer(void);
 
-/* Gives the running tick the timer of tick= and the rate of hz=. Reports what was chosen, and gives
- * an error if this PC cannot do what clock= or tick= asks. */
-void settings_adjust_tick(void);
+/* Gives an error if the clock or the tick is not on the chip that its option names. */
+void settings_check_chips(void);
 
 #endif

@@ -14,6 +14,8 @@
 
 static struct rtc_edge latest;
 static uint64_t last_look_ns;
+static uint32_t seconds_seen;
+static enum rtc_event usual_events;
 static int poll_timer;
 
 static void look(void)
@@ -21,7 +23,9 @@ static void look(void)
     uint64_t now_ns = clock_ns();
     struct rtc_edge edge = {now_ns, now_ns - last_look_ns, 0};
     last_look_ns = now_ns;
-    if (rtc_take_event(RTC_NEW_SECOND) && rtc_read_time(&edge.day_seconds))
+    uint32_t seconds_before = seconds_seen;
+    seconds_seen = rtc_count(RTC_NEW_SECOND);
+    if (seconds_seen != seconds_before && rtc_read_time(&edge.day_seconds))
         latest = edge;
 }
 
@@ -36,7 +40,8 @@ void rtc_edges_start(void)
     bool was_on = irq_hold();
     latest = (struct rtc_edge){0};
     last_look_ns = clock_ns();
-    rtc_watch(RTC_NEW_SECOND);
+    usual_events = rtc_watch(RTC_NEW_SECOND | RTC_PERIOD);
+    seconds_seen = rtc_count(RTC_NEW_SECOND);
     irq_install(RTC_IRQ, look);
     poll_timer = timer_after(POLL_NS, poll, NULL);
     irq_release(was_on);
@@ -47,7 +52,7 @@ void rtc_edges_stop(void)
     bool was_on = irq_hold();
     timer_cancel(poll_timer);
     irq_install(RTC_IRQ, NULL);
-    rtc_watch(RTC_NO_EVENT);
+    rtc_watch(usual_events);
     irq_release(was_on);
 }
 

@@ -23,10 +23,6 @@
 #define RTC_STOPPED_NS  (1500 * NS_PER_MS)
 #define LEAST_SURVEY_NS (100 * NS_PER_MS)
 
-/* The tick's schedule knows when a tick was due to within this time and this part of a period. */
-#define TICK_UNCERTAINTY_NS    20000.0
-#define TICK_UNCERTAINTY_PARTS 1024.0
-
 /* A read may be far quicker than the clock that times it, so reads are timed in batches. A batch
  * lasts many counts of the PIT, and still fits between two ticks at 20 kHz. */
 #define BATCH_NS    (16 * NS_PER_US)
@@ -128,17 +124,14 @@ static struct reading read_counter(const struct counter *counter)
     return (struct reading){(double)count, (double)start_ns + half_ns, half_ns + steps_ns};
 }
 
-/* Clock and GetTime step only every 55 ms, but the kernel knows what fraction of a step they had
- * gathered at the last tick, and when that tick was due. */
+/* Clock and GetTime step only every 55 ms, but the kernel knows when their next step is due. */
 static struct reading read_slow_ticks(enum survey_id id)
 {
     bool was_on = irq_hold();
-    uint32_t whole = id == SURVEY_CLOCK ? (uint32_t)timer18_clock() : timer18_day_ticks();
-    uint32_t gathered = tick.slow.remainder;
-    uint64_t due_ns = tick_last_due_ns();
+    uint32_t count = id == SURVEY_CLOCK ? (uint32_t)timer18_clock() : timer18_day_ticks();
+    uint64_t next_ns = tick.next_slow_ns;
     irq_release(was_on);
-    return (struct reading){whole + (double)gathered / SLOW_TICK_LENGTH, (double)due_ns,
-                            TICK_UNCERTAINTY_NS + tick.schedule.period_ns / TICK_UNCERTAINTY_PARTS};
+    return (struct reading){count, (double)next_ns, 1};
 }
 
 /* A count can wrap unseen during a long frame. The PIT's count wraps every 55 ms. The time between

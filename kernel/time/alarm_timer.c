@@ -1,5 +1,6 @@
 #include "kernel/time/alarm_timer.h"
 
+#include "kernel/cpu/interrupts.h"
 #include "kernel/time/alarm.h"
 #include "kernel/time/tick.h"
 
@@ -10,8 +11,8 @@ static uint32_t period_ns;
 static void ring(struct alarm *alarm)
 {
     uint64_t next_ns = alarm->due_ns + period_ns;
-    if (next_ns <= alarm->taken_ns)
-        next_ns += ((alarm->taken_ns - next_ns) / period_ns + 1) * period_ns;
+    if (next_ns <= deferred.since_ns)
+        next_ns += ((deferred.since_ns - next_ns) / period_ns + 1) * period_ns;
     alarm_set(alarm, next_ns);
     alarm_timer_handler();
 }

@@ -1,24 +1,23 @@
-/* A program's callbacks: timer_after and timer_every. They wait in a small table, and one alarm is
- * set for the earliest of them.
- *
- * Callbacks that ask for all the CPU's time would stop the rest of the program. So they have a time
- * budget: 15/16 of the time that the tick leaves. When the budget is used up, the callbacks pause.
- * The tick and the kernel's own alarms never pause. */
+/* The program's handlers that time calls: the callbacks of timer_after and timer_every, and its
+ * IRQ0 handler. The callbacks wait in a small table, and one alarm is set for the earliest of them.
+ * share.c says when all these handlers must rest. The tick and the kernel's own alarms never do. */
 #include "kernel/time/callbacks.h"
 
 #include "drivers/x86.h"
+#include "kernel/cpu/interrupts.h"
 #include "kernel/cpu/program_call.h"
 #include "kernel/lib/numbers.h"
 #include "kernel/time/alarm.h"
 #include "kernel/time/clock.h"
 #include "kernel/time/one_shot.h"
-#include "kernel/time/tick_source.h"
+#include "kernel/time/share.h"
+#include "kernel/time/tick.h"
 
-#define MOST_CALLS_OWED 64 /* by one callback, so that catching up cannot take for ever */
+#define MOST_CALLS_OWED 64 /* to one handler, so that catching up cannot take for ever */
 
-#define BUDGET_SHARE      (TICK_WHOLE_CPU * 15 / 16)
-#define LONGEST_PAUSE_NS  NS_PER_SECOND /* A stall during a call can look like a very long call. */
-#define MOST_OVERSPENT_NS NS_PER_MS /* A short burst of calls may go this far over the budget. */
+/* The alarm rings this many times one_shot.latency_ns early. Then all is ready for the call when
+ * the callback is due. */
+#define LATENCIES_TO_PREPARE UINT64_C(5)
 
 static struct slot {
     timer_callback *callback; /* NULL in a free slot */
@@ -30,12 +29,16 @@ static struct slot {
 
 static struct slot *earliest; /* NULL if all slots are free */
 static int last_id;
+static bool is_serving, is_behind;
+bool callbacks_alarm_has_rung;
 
-static uint64_t budget_spent_until_ns; /* The calls so far have used the budget up to this time. */
-static uint64_t paused_until_ns;
+static void note_ring(struct alarm *alarm)
+{
+    (void)alarm;
+    callbacks_alarm_has_rung = true;
+}
 
-static void call_earliest(struct alarm *alarm);
-static struct alarm next_call = {.ring = call_earliest};
+static struct alarm next_call = {.ring = note_ring};
 
 static void find_earliest(void)
 {
@@ -45,45 +48,25 @@ static void find_earliest(void)
             earliest = slot;
 }
 
+static uint64_t start_of(const struct slot *slot)
+{
+    return slot->due_ns - LATENCIES_TO_PREPARE * one_shot.latency_ns;
+}
+
 static void set_alarm(void)
 {
+    callbacks_alarm_has_rung = false;
     if (earliest)
-        alarm_set(&next_call, MAX(earliest->due_ns, paused_until_ns));
+        alarm_set(&next_call, MAX(start_of(earliest), share_rest_end_ns()));
     else
         alarm_cancel(&next_call);
-}
-
-/* The time to enter a callback and to leave it cannot be measured, so it is estimated. It is longer
- * if each call has an interrupt of its own, from the one-shot timer. */
-static uint32_t estimate_overhead_ns(void)
-{
-    uint32_t read_ns = clock_read_cost_ns();
-    return one_shot.timer ? 8 * read_ns + 2 * one_shot.latency_ns : 4 * read_ns;
-}
-
-/* For example, a call of 15 ms uses the budget of 16 ms, or more if the tick takes much time. */
-static void charge_budget(uint64_t start_ns, uint64_t end_ns)
-{
-    static uint64_t last_end_ns;
-    /* A call cannot have cost more than all the time since the last call. But it always costs
-     * something, so that the budget runs out even if the clock has stopped. */
-    uint64_t cost_ns = MIN(end_ns - start_ns + estimate_overhead_ns(), end_ns - last_end_ns + 1);
-    last_end_ns = end_ns;
-
-    uint32_t share = 1 + tick_free_share() * BUDGET_SHARE / TICK_WHOLE_CPU;
-    uint64_t used_ns = cost_ns * (TICK_WHOLE_CPU * TICK_WHOLE_CPU / share) / TICK_WHOLE_CPU;
-    budget_spent_until_ns = MAX(budget_spent_until_ns, end_ns - cost_ns) + used_ns;
-    budget_spent_until_ns = MIN(budget_spent_until_ns, end_ns + LONGEST_PAUSE_NS);
-    if (budget_spent_until_ns > end_ns + MOST_OVERSPENT_NS)
-        paused_until_ns = budget_spent_until_ns;
 }
 
 /* Each call is due a whole number of periods after the first call, so nothing drifts. Late calls
  * are made up for, unless a call takes longer than the period. In that case the missed calls are
  * dropped. */
-static void plan_next_call(struct slot *slot, uint64_t start_ns)
+static void plan_next_call(struct slot *slot, uint64_t start_ns, uint64_t now_ns)
 {
-    uint64_t now_ns = clock_ns();
     uint64_t periods = 1;
     if (now_ns >= slot->due_ns && now_ns - slot->due_ns >= slot->period_ns) {
         uint64_t owed = (now_ns - slot->due_ns) / slot->period_ns;
@@ -93,20 +76,93 @@ static void plan_next_call(struct slot *slot, uint64_t start_ns)
     slot->due_ns += periods * slot->period_ns;
 }
 
-static void call_earliest(struct alarm *alarm)
+static void call_when_due(void *context)
 {
-    struct slot *slot = earliest;
-    timer_callback *callback = slot->callback;
-    int id = slot->id;
+    const struct slot *slot = context;
+    clock_spin_until(slot->due_ns);
+    slot->callback(slot->context);
+}
+
+/* Each of these two makes one call, and returns the time after it. */
+
+static uint64_t call_earliest(uint64_t start_ns)
+{
+    struct slot *slot = earliest, call = *slot;
     if (!slot->period_ns)
         slot->callback = NULL; /* The slot is freed first, so that the callback can use it again. */
-    program_call(callback, slot->context);
-
-    if (slot->callback && slot->id == id) /* It is periodic, and it has not been cancelled. */
-        plan_next_call(slot, alarm->taken_ns);
+    program_call(call_when_due, &call);
+    uint64_t now_ns = clock_ns();
+    if (slot->callback && slot->id == call.id) /* It is periodic, and has not been cancelled. */
+        plan_next_call(slot, start_ns, now_ns);
     find_earliest();
-    charge_budget(alarm->taken_ns, clock_ns());
+    return now_ns;
+}
+
+/* The lessons' IRQ0 handlers jump away, and never return. So no flag is left set for this call. */
+static uint64_t call_irq0_handler(void)
+{
+    deferred.irq0_calls = MIN(deferred.irq0_calls, MOST_CALLS_OWED) - 1;
+    is_serving = false;
+    interrupts_run_program_handler(PIT_IRQ);
+    is_serving = true;
+    return clock_ns();
+}
+
+static bool callback_is_due(uint64_t now_ns)
+{
+    return earliest && start_of(earliest) <= now_ns;
+}
+
+/* While both are due, the IRQ0 handler and the callbacks take turns. */
+static uint64_t make_one_call(uint64_t now_ns)
+{
+    static bool irq0_was_last;
+    bool is_callbacks_turn = callback_is_due(now_ns) && (irq0_was_last || !deferred.irq0_calls);
+    irq0_was_last = !is_callbacks_turn;
+    return is_callbacks_turn ? call_earliest(now_ns) : call_irq0_handler();
+}
+
+static bool call_is_due(uint64_t now_ns)
+{
+    return deferred.irq0_calls || callback_is_due(now_ns);
+}
+
+static void make_calls(uint64_t now_ns)
+{
+    share_begin_calls(deferred.since_ns);
+    is_serving = true;
+    bool may_go_on = true;
+    while (may_go_on && call_is_due(now_ns)) {
+        now_ns = make_one_call(now_ns);
+        may_go_on = share_end_call(now_ns) && !program_pending_exit;
+        is_behind = call_is_due(now_ns);
+        if (may_go_on && is_behind)
+            interrupts_let_in(); /* The tick, the keys and the kernel's alarms need not wait. */
+    }
+    is_serving = false;
     set_alarm();
+
+    /* Setting the alarm is the handlers' time too. If that starts a rest, the alarm must move. */
+    if (may_go_on && earliest && !share_end_call(clock_ns()))
+        set_alarm();
+}
+
+void callbacks_serve(void)
+{
+    if (is_serving) /* This interrupt has come between two calls. */
+        return;
+    uint64_t now_ns = deferred.since_ns;
+    if (callbacks_alarm_has_rung) /* It may have rung a moment after the interrupt came. */
+        now_ns = MAX(now_ns, next_call.due_ns);
+    if (call_is_due(now_ns) && now_ns >= share_rest_end_ns())
+        make_calls(now_ns);
+    else if (callbacks_alarm_has_rung)
+        set_alarm();
+}
+
+bool callbacks_are_behind(void)
+{
+    return is_behind && (earliest || deferred.irq0_calls);
 }
 
 static int add(uint64_t deadline, uint64_t period_ns, timer_callback *callback, void *context)
@@ -152,6 +208,6 @@ void timer_cancel_all(void)
     uint32_t flags = interrupts_off(); /* Otherwise a callback could add another one meanwhile. */
     for (int i = 0; i < TIMER_LIMIT; i++)
         timer_cancel(slots[i].id);
-    budget_spent_until_ns = paused_until_ns = 0;
+    share_forget();
     interrupts_restore(flags);
 }

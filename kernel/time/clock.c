@@ -14,7 +14,10 @@
 #define TIMED_READS   4 /* in one batch */
 #define TIMED_BATCHES 3
 
+#define MOST_EQUAL_COUNTS 16
+
 static struct timeline snapshot;
+static void (*on_standstill)(void);
 static uint32_t tick_period_ns;
 static uint32_t read_cost_ns;
 static uint32_t counts_per_ns; /* in units of 2^-RATE_BITS, rounded up */
@@ -67,18 +70,39 @@ static void advance_or_jump(void)
         snapshot.ns += 2 * (uint64_t)tick_period_ns;
 }
 
+/* If the count stays the same again and again, the counter may have stopped. Nothing that waits for
+ * the clock could then find that out, so the clock itself has to tell. */
+static void update_any_counter(void)
+{
+    static int equal_counts;
+    uint64_t old_count = snapshot.count;
+    begin_or_end_writing();
+    advance_or_jump();
+    begin_or_end_writing();
+    equal_counts = snapshot.count == old_count ? equal_counts + 1 : 0;
+    if (equal_counts >= MOST_EQUAL_COUNTS && on_standstill) {
+        equal_counts = 0;
+        on_standstill();
+    }
+}
+
 uint64_t clock_update(void)
 {
     uint32_t counts;
-    begin_or_end_writing();
     if (count_since_snapshot(&counts)) {
+        begin_or_end_writing();
         snapshot.count += counts;
         timeline_add(&snapshot, counts);
+        begin_or_end_writing();
     } else {
-        advance_or_jump();
+        update_any_counter();
     }
-    begin_or_end_writing();
     return snapshot.ns;
+}
+
+void clock_on_standstill(void (*listener)(void))
+{
+    on_standstill = listener;
 }
 
 void clock_expect_updates(uint32_t period_ns)
@@ -86,26 +110,15 @@ void clock_expect_updates(uint32_t period_ns)
     tick_period_ns = period_ns;
 }
 
-/* Reads the time in every case, by advancing a copy of the snapshot. */
-static uint64_t read_through_copy(void)
+/* A reader of a counter that wraps takes a snapshot itself. So such a counter keeps time even while
+ * no tick comes, as long as the program reads the clock. */
+static uint64_t read_any_counter(void)
 {
     uint32_t flags = interrupts_off();
-    struct timeline copy;
-    uint32_t started;
-    do {
-        started = begin_reading();
-        copy = snapshot;
-    } while (!reading_is_valid(started));
-    uint64_t old_count = copy.count;
-    bool was_set_back = !timeline_advance(&copy);
-
-    /* A reader takes a snapshot itself in two cases that cannot wait for a tick. The counter was
-     * set back, or it will soon wrap and there is no TSC to count its wraps. */
-    uint64_t mask = copy.counter->mask;
-    if (was_set_back || (!copy.cycles_per_wrap && ((copy.count - old_count) & mask) > mask / 4))
-        copy.ns = clock_update();
+    update_any_counter();
+    uint64_t ns = snapshot.ns;
     interrupts_restore(flags);
-    return copy.ns;
+    return ns;
 }
 
 uint64_t clock_ns(void)
@@ -113,9 +126,9 @@ uint64_t clock_ns(void)
     uint32_t started = begin_reading();
     uint32_t counts;
     if (!count_since_snapshot(&counts))
-        return read_through_copy();
+        return read_any_counter();
     uint64_t ns = snapshot.ns + (timeline_length(&snapshot, counts) >> 32);
-    return reading_is_valid(started) ? ns : read_through_copy();
+    return reading_is_valid(started) ? ns : read_any_counter();
 }
 
 /* ---- The counter behind the clock ---- */
@@ -133,10 +146,10 @@ static uint32_t measure_read_cost(void)
     return 1 + (uint32_t)quickest_ns / TIMED_READS;
 }
 
-void clock_use(const struct counter *counter, uint64_t skip_ns)
+void clock_use(const struct counter *counter, uint64_t now_ns)
 {
     struct timeline fresh;
-    timeline_start(&fresh, counter, (snapshot.counter ? clock_ns() : 0) + skip_ns);
+    timeline_start(&fresh, counter, now_ns);
     begin_or_end_writing();
     snapshot = fresh;
     begin_or_end_writing();
@@ -156,10 +169,16 @@ uint32_t clock_read_cost_ns(void)
 
 /* ---- Deadlines ---- */
 
+/* The count may have been just about to step, so the wait starts from the next count. */
+uint64_t deadline_from(uint64_t now_ns, uint64_t ns)
+{
+    uint64_t start_ns = now_ns + snapshot.whole_ns;
+    return ns > UINT64_MAX - start_ns ? UINT64_MAX : start_ns + ns;
+}
+
 uint64_t deadline_after(uint64_t ns)
 {
-    uint64_t now = clock_ns();
-    return ns > UINT64_MAX - now ? UINT64_MAX : now + ns;
+    return deadline_from(clock_ns(), ns);
 }
 
 bool deadline_passed(uint64_t deadline)
@@ -170,8 +189,8 @@ bool deadline_passed(uint64_t deadline)
 /* If the counter never wraps, a short wait polls the counter itself. That is several times quicker
  * than reading the clock, so the wait ends closer to its deadline.
  *
- * Both loops also have a limit, in case the counter stops: one read for each nanosecond of the
- * wait. No PC reads a counter that quickly, so the limit never ends a wait too early. */
+ * That loop has a limit, in case the counter stops: one read for each nanosecond of the wait. No PC
+ * reads a counter that quickly, so the limit never ends a wait too early. */
 void clock_spin_until(uint64_t deadline)
 {
     uint32_t started = begin_reading();
@@ -184,9 +203,8 @@ void clock_spin_until(uint64_t deadline)
         }
         return;
     }
-    uint64_t now_ns = clock_ns();
-    for (uint64_t reads = deadline - now_ns; now_ns < deadline && reads; reads--)
-        now_ns = clock_ns();
+    while (clock_ns() < deadline) {
+    }
 }
 
 /* ---- The TSC itself ---- */

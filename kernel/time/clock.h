@@ -7,9 +7,10 @@
 
 #include <timer18/clock.h>
 
-/* Moves the clock onto `counter`, and `skip_ns` forward. The clock cannot be read before the first
- * call. Call with interrupts off. Uses floating point. */
-void clock_use(const struct counter *counter, uint64_t skip_ns);
+/* Moves the clock onto `counter`, and sets it to `now_ns`, which must not lie before the clock's
+ * last reading. The clock cannot be read before the first call. Call with interrupts off. Uses
+ * floating point. */
+void clock_use(const struct counter *counter, uint64_t now_ns);
 const struct counter *clock_counter(void);
 
 /* Takes a new snapshot, and returns the time. Each tick calls this, so that the counter cannot wrap
@@ -19,7 +20,13 @@ uint64_t clock_update(void);
 /* Tells the clock how often clock_update will be called. */
 void clock_expect_updates(uint32_t period_ns);
 
-/* Waits without halting. The wait ends even if the clock has stopped. */
+/* Names the function that is called, with interrupts off, if the counter seems to stand still. */
+void clock_on_standstill(void (*listener)(void));
+
+/* Like deadline_after, for a caller that has just read the clock. */
+uint64_t deadline_from(uint64_t now_ns, uint64_t ns);
+
+/* Waits without halting. */
 void clock_spin_until(uint64_t deadline);
 
 /* Returns how long one read of the clock takes on this PC. This is the kernel's measure of the

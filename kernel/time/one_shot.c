@@ -3,12 +3,13 @@
 #include "drivers/chips.h"
 #include "drivers/x86.h"
 #include "kernel/cpu/interrupts.h"
+#include "kernel/cpu/program_call.h"
 #include "kernel/lib/numbers.h"
+#include "kernel/report/faults.h"
 #include "kernel/time/clock.h"
-#include "kernel/time/watchdog.h"
 
-/* A longer wait is made in steps. This is less than the shortest wrap of any counter, the PIT's
- * 55 ms. So the clock is read often enough even when this timer is the only one. */
+/* A longer wait is made in steps, so the timer always runs. This is less than the shortest wrap of
+ * any counter, the PIT's 55 ms. So the clock is read often enough even with no other timer. */
 #define LONGEST_WAIT_NS (40 * NS_PER_MS)
 
 /* An interrupt that is later than this is no better than the default tick. */
@@ -18,45 +19,77 @@
  * The other gives the handler time to find its alarm. */
 #define EARLY_LATENCIES UINT64_C(2)
 
+/* The rate that is measured for the timer may be too low, but never too high. So a sound timer may
+ * seem fast by one part in the first number, but slow only by its crystal's error. */
+#define FAST_PARTS 8
+#define SLOW_PARTS 256
+#define SLACK_NS   (100 * NS_PER_US)
+
 struct one_shot one_shot;
 static uint64_t counts_per_ns; /* in units of 2^-32 */
 
+/* The timer was last set between the two times, to wait for `ns`. */
 static struct {
-    uint64_t start_ns;
-    uint32_t ns, counts;
-    const struct counter *counter; /* The clock may jump when it gets another counter. */
-} wait;                            /* as the timer was last set */
+    uint64_t before_ns, after_ns, due_ns;
+    uint32_t ns;
+} wait;
 
+static uint32_t counts_in(uint64_t ns)
+{
+    return (uint32_t)(ns * counts_per_ns >> 32);
+}
+
+static void start_wait(const struct timer *timer, uint64_t due_ns)
+{
+    wait.before_ns = clock_ns();
+    uint64_t earliest_ns = wait.before_ns + EARLY_LATENCIES * one_shot.latency_ns;
+    wait.ns = due_ns > earliest_ns ? (uint32_t)MIN(due_ns - earliest_ns, LONGEST_WAIT_NS) : 0;
+    timer->start(1 + counts_in(wait.ns));
+    wait.after_ns = clock_ns();
+    wait.due_ns = earliest_ns + wait.ns;
+}
+
+/* A timer that will interrupt soon enough is left alone. So nothing can put its interrupt off. */
 void one_shot_set(uint64_t due_ns)
 {
-    wait.start_ns = clock_ns();
-    uint64_t earliest_ns = wait.start_ns + EARLY_LATENCIES * one_shot.latency_ns;
-    wait.ns = due_ns > earliest_ns ? (uint32_t)MIN(due_ns - earliest_ns, LONGEST_WAIT_NS) : 0;
-    wait.counts = 1 + (uint32_t)(wait.ns * counts_per_ns >> 32);
-    one_shot.timer->start(wait.counts);
-    wait.counter = clock_counter();
+    if (!one_shot.is_running || due_ns < wait.due_ns)
+        start_wait(one_shot.timer, due_ns);
+    one_shot.is_running = true;
 }
 
-void one_shot_check_early(uint64_t now_ns)
+static void one_shot_interrupt(void)
 {
-    if (now_ns < wait.start_ns + wait.ns / 2)
-        watchdog_check();
+    one_shot.timer->acknowledge(); /* the EOI */
+    one_shot.is_running = false;
+    one_shot.irqs++;
+    interrupts_defer(clock_ns(), wait.ns);
+    if (program_has_tick_let_in) /* The alarms must wait, but the clock must still be read. */
+        start_wait(one_shot.timer, UINT64_MAX);
 }
 
-/* AMD's K8 and K10 stop the local APIC's timer while the CPU is halted. The sign is a timer that
- * has not counted even half of a wait that is already over. */
-void one_shot_check_overdue(uint64_t now_ns)
+/* Each moment is known to lie between two readings of the clock, so a stall cannot mislead this. */
+enum one_shot_pace one_shot_pace(void)
 {
-    if (wait.counter == clock_counter() && wait.ns >= PUNCTUAL_NS &&
-        now_ns >= wait.start_ns + wait.ns && one_shot.timer->read_phase() < wait.counts / 2) {
-        one_shot.timer->fault = "stops in a halt";
-        one_shot.is_punctual = false;
-    }
+    uint64_t least_ns = clock_ns() - wait.after_ns;
+    uint32_t counted = one_shot.timer->read_phase();
+    uint64_t most_ns = clock_ns() - wait.before_ns;
+    least_ns = MIN(least_ns - least_ns / SLOW_PARTS, wait.ns);
+    most_ns = MIN(most_ns + most_ns / FAST_PARTS, wait.ns);
+    uint32_t slack = counts_in(SLACK_NS);
+    if (counted + slack < counts_in(least_ns))
+        return ONE_SHOT_SLOW;
+    return counted > counts_in(most_ns) + slack ? ONE_SHOT_FAST : ONE_SHOT_IN_STEP;
 }
 
-/* ---- At boot: measuring the timer's rate and its programming latency ---- */
+bool one_shot_is_overdue(void)
+{
+    return one_shot.is_running && clock_ns() > wait.due_ns + LONGEST_WAIT_NS;
+}
+
+/* ---- Measuring the timer's rate and its programming latency ---- */
 
 #define MEASURE_NS     (2 * NS_PER_MS)
+#define MEASURE_READS  UINT64_C(128) /* of the clock, if those take longer */
 #define READ_TRIES     4
 #define TRIALS         3
 #define TRIAL_WAIT_NS  (50 * NS_PER_US)
@@ -92,7 +125,7 @@ static double measure_lowest_hz(const struct timer *timer)
     if (!timer->start(UINT32_MAX))
         return 0;
     struct reading start = read_timer(timer);
-    clock_spin_until(start.after_ns + MEASURE_NS);
+    clock_spin_until(start.after_ns + MAX(MEASURE_NS, MEASURE_READS * clock_read_cost_ns()));
     struct reading end = read_timer(timer);
     timer->stop();
     double longest_seconds =
@@ -100,59 +133,66 @@ static double measure_lowest_hz(const struct timer *timer)
     return end.count > start.count ? (end.count - start.count - 1) / longest_seconds : 0;
 }
 
-static volatile bool trial_has_ended;
+static struct timer *trial_timer;
 static volatile uint64_t trial_end_ns;
 
 static void end_trial(void)
 {
-    one_shot.timer->acknowledge();
+    trial_timer->acknowledge();
     trial_end_ns = clock_ns();
-    trial_has_ended = true;
 }
 
 /* Returns how late one interrupt came, or UINT64_MAX if it never came. There are many short waits
  * in place of one long wait, so that one stall of the CPU cannot use up all the time. */
 static uint64_t time_one_interrupt(void)
 {
-    trial_has_ended = false;
-    one_shot_set(deadline_after(TRIAL_WAIT_NS));
-    interrupts_on();
-    for (int waits = 0; waits < TRIAL_PATIENCE && !trial_has_ended; waits++) {
+    trial_end_ns = 0;
+    start_wait(trial_timer, deadline_after(TRIAL_WAIT_NS));
+    for (int waits = 0; waits < TRIAL_PATIENCE && !trial_end_ns; waits++) {
         uint64_t limit = deadline_after(PUNCTUAL_NS);
-        while (!trial_has_ended && !deadline_passed(limit)) {
+        interrupts_on();
+        while (!trial_end_ns && !deadline_passed(limit)) {
         }
+        interrupts_off();
     }
-    interrupts_off();
-    uint64_t due_ns = wait.start_ns + wait.ns;
-    return trial_has_ended ? MAX(trial_end_ns, due_ns) - due_ns : UINT64_MAX;
+    return trial_end_ns ? MAX(trial_end_ns, wait.due_ns) - wait.due_ns : UINT64_MAX;
 }
 
-void one_shot_start(irq_handler *handler)
+static int rank_as_one_shot(const struct timer *timer)
 {
-    struct timer *best = NULL;
+    return !timer->is_periodic && timer->hz ? timer->quality : 0;
+}
+
+void one_shot_start(void)
+{
+    one_shot = (struct one_shot){0};
     for (int i = 0; i < TIMER_COUNT; i++) {
         if (timers[i]->is_periodic)
             continue;
-        timers[i]->hz = measure_lowest_hz(timers[i]);
-        if (timers[i]->hz && (!best || timers[i]->quality > best->quality))
-            best = timers[i];
+        double hz = measure_lowest_hz(timers[i]);
+        if (timers[i]->hz && !hz)
+            fault_record(timers[i]->name, &timers[i]->fault, "has stopped");
+        timers[i]->hz = hz;
     }
-    if (!best)
+    struct timer *timer = trial_timer = chips_best_timer(rank_as_one_shot);
+    if (!timer)
         return;
 
-    one_shot.timer = best;
-    counts_per_ns = nearest(best->hz / NS_PER_SECOND * (double)(UINT64_C(1) << 32));
-    interrupts_set_handler(best->vector, end_trial);
+    counts_per_ns = nearest(timer->hz / NS_PER_SECOND * (double)(UINT64_C(1) << 32));
+    interrupts_set_handler(timer->vector, end_trial);
+    interrupts_let_in(); /* An interrupt may be left from an earlier wait. */
     uint64_t quickest_ns = UINT64_MAX;
     for (int trial = 0; trial < TRIALS; trial++) {
         uint64_t late_ns = time_one_interrupt();
         quickest_ns = MIN(quickest_ns, late_ns);
     }
     if (quickest_ns == UINT64_MAX) {
-        best->fault = "never interrupts";
-        one_shot.timer = NULL;
+        interrupts_set_handler(timer->vector, NULL);
+        fault_record(timer->name, &timer->fault, "never interrupts");
+        return;
     }
-    one_shot.is_punctual = quickest_ns < PUNCTUAL_NS;
-    one_shot.latency_ns = one_shot.is_punctual ? (uint32_t)MIN(quickest_ns, LONGEST_LATENCY_NS) : 0;
-    interrupts_set_handler(best->vector, one_shot.timer ? handler : NULL);
+    interrupts_set_handler(timer->vector, one_shot_interrupt);
+    one_shot.timer = timer;
+    one_shot.is_punctual = quickest_ns < PUNCTUAL_NS && !timer->fault;
+    one_shot.latency_ns = (uint32_t)MIN(quickest_ns, LONGEST_LATENCY_NS);
 }

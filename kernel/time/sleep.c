@@ -3,51 +3,83 @@
 #include "kernel/time/sleep.h"
 
 #include "drivers/x86.h"
+#include "kernel/cpu/interrupts.h"
+#include "kernel/lib/numbers.h"
 #include "kernel/time/alarm.h"
+#include "kernel/time/callbacks.h"
 #include "kernel/time/clock.h"
 #include "kernel/time/one_shot.h"
+#include "kernel/time/share.h"
 #include "kernel/time/tick.h"
+#include "kernel/time/tick_source.h"
+#include "kernel/time/watchdog.h"
 
 /* The way from the alarm back to the sleeper takes at most this many times one_shot.latency_ns. */
-#define LATENCIES_TO_RETURN 5
+#define LATENCIES_TO_RETURN 8
 
-#define TICK_HANDLER_NS (20 * NS_PER_US) /* This much time is left for the tick's handler. */
+#define TICKS_TO_RETURN UINT64_C(4) /* The same for a tick, in units of its cost. */
 
-static uint64_t halted_ns;
+/* The pacer wakes up to this long before its retrace, and polls for the rest of the time. */
+#define LONGEST_POLL_NS (2 * NS_PER_MS)
 
-static void do_nothing(struct alarm *alarm)
-{
-    (void)alarm; /* The interrupt itself has ended the halt. */
-}
+static uint64_t halted_ns, last_deadline;
 
 static bool interrupt_comes_before(uint64_t deadline)
 {
     uint64_t next_tick_ns = tick_last_due_ns() + tick.schedule.period_ns;
-    return one_shot.is_punctual || next_tick_ns + TICK_HANDLER_NS < deadline;
+    return one_shot.is_punctual || next_tick_ns + TICKS_TO_RETURN * tick_cost_ns() < deadline;
+}
+
+static void halt(uint64_t now_ns)
+{
+    halt_until_interrupt();
+    /* The handlers have run by now, and their time does not count as halted. */
+    uint64_t woke_ns = share_calls_began_ns() > now_ns ? share_calls_began_ns() : deferred.since_ns;
+    halted_ns += (woke_ns > now_ns ? woke_ns : clock_ns()) - now_ns;
+}
+
+/* Does the work of an interrupt, for a sleeper that cannot count on one. */
+static void stand_in_for_interrupt(uint64_t now_ns)
+{
+    interrupts_defer(now_ns, (uint32_t)MIN(now_ns - deferred.since_ns, HEARTBEAT_NS));
+    interrupts_finish();
+    interrupts_let_in();
+}
+
+/* Interrupts are off from the loop's test to the halt. Otherwise the alarm could ring between the
+ * two, and the halt would wait for an interrupt that has already come. */
+static void halt_until_near(uint64_t deadline)
+{
+    static struct alarm wake = {.ring = alarm_do_nothing};
+    last_deadline = deadline;
+    share_expect_sleeper(deadline);
+    uint64_t margin_ns = (uint64_t)LATENCIES_TO_RETURN * one_shot.latency_ns;
+    if (clock_ns() + 2 * margin_ns < deadline)
+        alarm_set(&wake, deadline - margin_ns);
+    for (uint64_t now_ns; wake.is_set && (now_ns = clock_ns()) < deadline;) {
+        bool may_halt = watchdog_allows_halt();
+        /* With no one-shot timer, calls that have had to wait would wait for the next tick. */
+        bool has_work = !may_halt || (callbacks_are_behind() && !one_shot.is_punctual);
+        if (has_work && now_ns + TICKS_TO_RETURN * tick_cost_ns() < deadline)
+            stand_in_for_interrupt(now_ns);
+        else if (may_halt && interrupt_comes_before(deadline))
+            halt(now_ns);
+        else
+            break;
+    }
+    alarm_cancel(&wake);
+    interrupts_on();
 }
 
 void sleep_until_near(uint64_t deadline)
 {
-    static struct alarm wake = {.ring = do_nothing};
-    uint64_t margin_ns = (uint64_t)LATENCIES_TO_RETURN * one_shot.latency_ns;
-    if (!(eflags() & EFLAGS_INTERRUPTS_ON) || clock_ns() + 2 * margin_ns >= deadline)
-        return;
+    if (interrupts_off() & EFLAGS_INTERRUPTS_ON)
+        halt_until_near(deadline);
+}
 
-    /* Interrupts are off from the loop's test to the halt. Otherwise the alarm could ring between
-     * the two, and the halt would wait for an interrupt that has already come. */
-    interrupts_off();
-    alarm_set(&wake, deadline - margin_ns);
-    while (wake.is_set && interrupt_comes_before(deadline)) {
-        uint64_t halted_at = clock_ns();
-        if (halted_at >= deadline)
-            break;
-        halt_until_interrupt();
-        /* A timer's handler has run by now, and its time does not count as halted. */
-        uint64_t woke_at = alarms_last_interrupt_ns();
-        halted_ns += (woke_at > halted_at ? woke_at : clock_ns()) - halted_at;
-    }
-    alarm_cancel(&wake);
-    interrupts_on();
+uint64_t sleep_deadline_ns(uint64_t now_ns)
+{
+    return last_deadline + LONGEST_POLL_NS > now_ns ? last_deadline : UINT64_MAX;
 }
 
 uint64_t sleep_halted_ns(void)
@@ -57,7 +89,9 @@ uint64_t sleep_halted_ns(void)
 
 void clock_sleep(uint64_t ns)
 {
-    uint64_t deadline = deadline_after(ns);
-    sleep_until_near(deadline);
+    uint32_t flags = interrupts_off(); /* No handler may run before it knows of this sleep. */
+    uint64_t deadline = deadline_from(clock_ns(), ns);
+    if (flags & EFLAGS_INTERRUPTS_ON)
+        halt_until_near(deadline);
     clock_spin_until(deadline);
 }

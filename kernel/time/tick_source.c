@@ -4,54 +4,47 @@
 
 #include "drivers/chips.h"
 #include "drivers/x86.h"
+#include "kernel/cpu/fpu.h"
 #include "kernel/cpu/interrupts.h"
 #include "kernel/lib/numbers.h"
-#include "kernel/time/alarm.h"
+#include "kernel/report/faults.h"
+#include "kernel/report/report.h"
 #include "kernel/time/alarm_timer.h"
 #include "kernel/time/clock.h"
 #include "kernel/time/one_shot.h"
 #include "kernel/time/tick.h"
 
-#include <timer18/report.h>
-
 /* On a slow PC, a fast tick could leave no time for anything else. So the rate is lowered until the
- * tick takes at most this share of the CPU. */
-#define MOST_CPU_SHARE 0.5
+ * tick takes at most half of the CPU. The share is less than that here, because it is worked out
+ * from the quickest tick, and a tick that comes late has more to do. */
+#define MOST_CPU_SHARE 0.4
 
-/* Until it has been measured, a tick is assumed to take as long as this many reads of the clock. */
+/* Until it has been measured, a tick is assumed to take as long as this many reads of the clock,
+ * and this many accesses to a chip. */
 #define ASSUMED_CLOCK_READS 25
+#define ASSUMED_ACCESSES    2
 
-#define FIRST_HZ     1000
-#define TEST_HZ      4000 /* A high rate keeps the test of the interrupts short. */
-#define TEST_TICKS   3    /* One could be left by the firmware, and one be raised by the start. */
-#define TEST_WAITS   100  /* of 1 ms each */
-#define HALT_TEST_NS (2 * NS_PER_MS)
+#define FIRST_HZ   1000
+#define TEST_HZ    4000 /* A high rate keeps the test of the interrupts short. */
+#define TEST_TICKS 3    /* One could be left by the firmware, and one be raised by the start. */
+#define TEST_WAITS 100
 
-static uint32_t cost_ns; /* of one tick, from the interrupt to the return */
+/* Each start of the PIT loses a few microseconds. If the clock reads the PIT, its starts are
+ * this far apart, so that the clock loses less than 0.1%. */
+#define LEAST_START_GAP_NS (10 * NS_PER_MS)
+
+static uint32_t cost_ns;
+static double wanted_hz;
+bool tick_has_new_rate;
+
+uint32_t tick_cost_ns(void)
+{
+    return cost_ns;
+}
 
 double tick_affordable_hz(double hz, double share)
 {
     return MIN(hz, share * NS_PER_SECOND / cost_ns);
-}
-
-uint32_t tick_free_share(void)
-{
-    uint32_t used = cost_ns / (tick.schedule.period_ns / TICK_WHOLE_CPU);
-    return TICK_WHOLE_CPU - MIN(used, TICK_WHOLE_CPU - 1);
-}
-
-static bool can_tick(const struct timer *source)
-{
-    return source->hz && !source->fault && (source->is_periodic || source == one_shot.timer);
-}
-
-static struct timer *best_source(void)
-{
-    struct timer *best = NULL;
-    for (int i = 0; i < TIMER_COUNT; i++)
-        if (can_tick(timers[i]) && (!best || timers[i]->quality > best->quality))
-            best = timers[i];
-    return best;
 }
 
 /* No timer runs slower than the PIT can, so that hz=18.2 means the same on all of them. */
@@ -66,21 +59,17 @@ static uint32_t divisor_for(const struct timer *timer, double hz)
 static bool start(struct timer *source, double hz)
 {
     const struct timer *timer = source->is_periodic ? source : &alarm_timer;
-    if (source != tick.source) {
-        if (tick.timer)
-            tick.timer->stop();
-        cost_ns = ASSUMED_CLOCK_READS * clock_read_cost_ns();
-    }
-    pic_enable(PIT_IRQ, source->is_periodic);
     for (; !timer->start(divisor_for(timer, hz)); hz /= 2) {
         if (hz < TICK_LOWEST_HZ) {
-            source->fault = "does not start";
+            fault_record(source->name, &source->fault, "does not start");
             return false;
         }
     }
     tick_restart(source, timer, divisor_for(timer, hz));
     return true;
 }
+
+/* ---- Choosing the timer ---- */
 
 /* Lets a waiting interrupt in, and returns how long that took. */
 static uint64_t let_interrupt_in(void)
@@ -100,7 +89,7 @@ static bool interrupts_arrive(struct timer *source)
     int arrived = 0;
     uint64_t quickest_ns = UINT32_MAX;
     for (int waits = 0; waits < TEST_WAITS && arrived < TEST_TICKS; waits++) {
-        uint64_t deadline = deadline_after(NS_PER_MS);
+        uint64_t deadline = deadline_after(MAX(NS_PER_MS, tick.schedule.period_ns / 8));
         do {
             uint64_t irqs_before = tick.irqs;
             uint64_t took_ns = let_interrupt_in();
@@ -110,8 +99,8 @@ static bool interrupts_arrive(struct timer *source)
         } while (arrived < TEST_TICKS && !deadline_passed(deadline));
     }
     if (arrived < TEST_TICKS) {
-        source->fault = "never interrupts";
         report("silent source=%s irqs=%d", source->name, arrived);
+        fault_record(source->name, &source->fault, "never interrupts");
         return false;
     }
     /* The time that was measured includes two reads of the clock. */
@@ -120,47 +109,122 @@ static bool interrupts_arrive(struct timer *source)
     return true;
 }
 
-bool tick_start(struct timer *wanted)
+void tick_stop(void)
 {
-    /* If a one-shot timer stops in a halt, it must not give the tick, or nothing would end a halt.
-     * A short sleep finds that fault, while the old tick can still wake the CPU. */
-    if (wanted && !wanted->is_periodic && tick.source)
-        clock_sleep(HALT_TEST_NS);
+    if (tick.timer)
+        tick.timer->stop();
+    pic_enable(PIT_IRQ, false);
+}
 
-    interrupts_off();
-    struct timer *source = wanted && can_tick(wanted) ? wanted : best_source();
-    while (source &&
-           !(start(source, TEST_HZ) && interrupts_arrive(source) && start(source, FIRST_HZ)))
-        source = best_source();
-    interrupts_on();
+static bool try_timer(struct timer *source)
+{
+    tick_stop();
+    uint64_t start_ns = clock_ns();
+    pic_enable(PIT_IRQ, source->is_periodic); /* This shows how slow the bus is. */
+    uint32_t access_ns = (uint32_t)MIN(clock_ns() - start_ns, NS_PER_MS);
+    cost_ns = ASSUMED_CLOCK_READS * clock_read_cost_ns() + ASSUMED_ACCESSES * access_ns;
+    return start(source, TEST_HZ) && interrupts_arrive(source) && start(source, FIRST_HZ);
+}
+
+static const struct timer *wanted_timer;
+static bool was_tried[TIMER_COUNT];
+
+static bool *tried_flag_of(const struct timer *timer)
+{
+    int i = 0;
+    while (timers[i] != timer)
+        i++;
+    return &was_tried[i];
+}
+
+/* A timer that has had a fault is the last resort, because a new start may mend it. A timer whose
+ * crystal is at fault is of no use at all. */
+static int rank_for_tick(const struct timer *timer)
+{
+    if (!timer->hz || *tried_flag_of(timer) || (timer->counter && timer->counter->fault) ||
+        (!timer->is_periodic && timer != one_shot.timer))
+        return 0;
+    return timer->fault ? 1 : timer == wanted_timer ? INT32_MAX : 1 + timer->quality;
+}
+
+bool tick_start(const struct timer *wanted)
+{
+    uint32_t flags = interrupts_off();
+    bool was_held = deferred.is_held;
+    deferred.is_held = true;
+    wanted_timer = wanted;
+    for (int i = 0; i < TIMER_COUNT; i++)
+        was_tried[i] = false;
+    struct timer *source;
+    while ((source = chips_best_timer(rank_for_tick)) && !try_timer(source))
+        *tried_flag_of(source) = true;
+    deferred.is_held = was_held;
+    interrupts_restore(flags);
     return source != NULL;
+}
+
+/* ---- Changing the rate ---- */
+
+/* Each start begins a new period, so a timer that is started again and again never interrupts. That
+ * is why a start may put the next interrupt off only once. */
+static bool may_start_now(uint32_t divisor)
+{
+    uint64_t now_ns = clock_ns();
+    if (clock_counter()->set_second_clock && now_ns - tick.started_ns < LEAST_START_GAP_NS)
+        return false;
+    uint64_t period_ns = nearest(divisor / tick.timer->hz * NS_PER_SECOND);
+    bool has_ticked = tick.arrived_ns != tick.started_ns;
+    return has_ticked || now_ns + period_ns <= tick.started_ns + tick.schedule.period_ns;
+}
+
+/* If the timer does not start, the watchdog finds that the ticks have ceased. */
+static void start_new_rate_or_wait(void)
+{
+    uint32_t divisor = divisor_for(tick.timer, wanted_hz);
+    tick_has_new_rate = divisor != tick.divisor && !may_start_now(divisor);
+    if (divisor != tick.divisor && !tick_has_new_rate)
+        start(tick.source, wanted_hz);
+}
+
+void tick_try_new_rate(void)
+{
+    struct fpu_state state;
+    fpu_save(&state);
+    start_new_rate_or_wait();
+    fpu_restore(&state);
 }
 
 double tick_set_rate(double hz)
 {
     uint32_t flags = interrupts_off();
-    /* Each start begins a new period, so a timer that is started again and again never interrupts.
-     * That is why the same rate starts nothing, and a new rate rings the alarms as a tick would. */
-    if (divisor_for(tick.timer, hz) != tick.divisor) {
-        struct timer *source = tick.source;
-        while (source && !start(source, hz))
-            source = best_source();
-        if (flags & EFLAGS_INTERRUPTS_ON)
-            alarms_ring_on_tick(clock_ns());
-    }
+    wanted_hz = hz;
+    start_new_rate_or_wait();
+    hz = tick_has_new_rate ? tick.timer->hz / divisor_for(tick.timer, hz) : tick_hz();
     interrupts_restore(flags);
-    return tick_hz();
+    return hz;
 }
 
+double tick_wanted_hz(void)
+{
+    return wanted_hz;
+}
+
+/* If the serial port is behind, the record is left out. Waiting for the port would take too long in
+ * a handler. */
 double tick_set_hz(double hz)
 {
-    static uint32_t reported_start;
+    static const struct timer *reported_source;
+    static int64_t reported_microhertz;
     if (!(hz >= TICK_LOWEST_HZ && hz <= TICK_HIGHEST_HZ))
         return 0;
     double real_hz = tick_set_rate(hz);
-    if (tick.starts != reported_start)
+    int64_t microhertz = nearest(real_hz * 1e6);
+    bool is_new = tick.source != reported_source || microhertz != reported_microhertz;
+    if (is_new && !report_is_behind()) {
+        reported_source = tick.source;
+        reported_microhertz = microhertz;
         report("tick source=%s hz=%.6f", tick.source->name, real_hz);
-    reported_start = tick.starts;
+    }
     return real_hz;
 }
 

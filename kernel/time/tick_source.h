@@ -10,20 +10,28 @@
 #define TICK_HIGHEST_HZ 20000
 
 /* Starts the tick at about 1000 Hz, on `wanted`. If `wanted` is NULL or does not work, the best
- * timer that works is used. Each timer has 0.1 s to prove that its interrupts arrive. Returns false
- * if no timer works. Leaves interrupts on. */
-bool tick_start(struct timer *wanted);
+ * timer that works is used. Each timer has 0.1 s to prove that its interrupts arrive, so interrupts
+ * are on for that time. Returns false if no timer works. */
+bool tick_start(const struct timer *wanted);
+
+/* Call with interrupts off, and call tick_start soon after. */
+void tick_stop(void);
+
+/* Returns how long one tick takes, from the interrupt to the return, as tick_start measured it. */
+uint32_t tick_cost_ns(void);
 
 /* Returns `hz`, or a lower rate if the tick would take more than `share` of the CPU at `hz`. */
 double tick_affordable_hz(double hz, double share);
 
-/* Returns the share of the CPU that the tick leaves to other work, in units of 1/TICK_WHOLE_CPU. */
-#define TICK_WHOLE_CPU 1024
-uint32_t tick_free_share(void);
-
-/* Like tick_set_hz, but `hz` must be in range, and no `tick` record is written to the serial port.
- */
+/* Like tick_set_hz, but `hz` must be in range, and no `tick` record is written. */
 double tick_set_rate(double hz);
+
+/* Returns the rate that tick_set_rate was last asked for. */
+double tick_wanted_hz(void);
+
+/* A new rate may have to wait. While this is set, call tick_try_new_rate after each interrupt. */
+extern bool tick_has_new_rate;
+void tick_try_new_rate(void);
 
 /* Sends the tick's interrupts to `handler`, which must call tick_interrupt. */
 void tick_set_handler(irq_handler *handler);

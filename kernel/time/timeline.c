@@ -23,7 +23,7 @@ void timeline_start(struct timeline *line, const struct counter *counter, uint64
         .short_counts = UINT32_MAX / whole_ns,
         .wraps = counter->mask < UINT64_MAX,
     };
-    if (line->wraps && tsc_counter.hz) {
+    if (line->wraps && tsc_counter.hz && !tsc_counter.fault) {
         line->cycles_per_wrap = nearest((double)counter->mask / counter->hz * tsc_counter.hz);
         line->tsc = rdtsc();
     }

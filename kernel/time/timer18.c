@@ -4,6 +4,7 @@
 #include "kernel/time/timer18.h"
 
 #include "drivers/bios_data.h"
+#include "drivers/x86.h"
 #include "kernel/time/tick.h"
 
 #define WINDOW_TICKS     18
@@ -17,11 +18,15 @@ static uint32_t reset_at;
 static struct fps_window frames_so_far;
 static uint32_t day_set_at, day_set_to;
 
-/* The read is volatile, because the compiler cannot see that the IRQ0 handler changes the count.
+/* While interrupts are off, no tick can move the count, so the reader does that itself.
+ *
+ * The read is volatile, because the compiler cannot see that the IRQ0 handler changes the count.
  * The count is one word, and is written only with interrupts off, so reading it needs no lock. */
 static uint32_t slow_ticks(void)
 {
-    return *(volatile uint32_t *)&tick.slow.count;
+    if (!(eflags() & EFLAGS_INTERRUPTS_ON))
+        tick_count_slow_ticks(clock_ns());
+    return *(volatile uint32_t *)&tick.slow_count;
 }
 
 int32_t timer18_clock(void)
@@ -98,7 +103,7 @@ struct timer18_time timer18_get_time(void)
 static void write_bios_count(void)
 {
     static uint32_t written;
-    uint32_t day_ticks = timer18_day_ticks();
+    uint32_t day_ticks = day_ticks_after(day_set_to, tick.slow_count - day_set_at);
     bios_data_set_day_ticks(day_ticks, day_ticks < written);
     written = day_ticks;
 }

@@ -1,130 +1,251 @@
 #include "kernel/time/watchdog.h"
 
-#include "drivers/x86.h"
-#include "kernel/calibration/references.h"
+#include "drivers/rtc.h"
 #include "kernel/lib/numbers.h"
 #include "kernel/time/clock.h"
 #include "kernel/time/counters.h"
+#include "kernel/time/one_shot.h"
+#include "kernel/time/tick.h"
 #include "kernel/time/timeline.h"
 
-#define WINDOW_NS       (100 * NS_PER_MS) /* Each comparison covers at least this much time. */
-#define TOLERANCE_PARTS 200 /* Good counters differ by far less than one part in this many. */
-#define DISAGREEMENTS   3   /* in a row, because a stall of the CPU can spoil any one comparison */
+#include <stddef.h>
 
-/* A count of ticks can be wrong by one tick at each end of the window. So where there is no backup
- * counter, the window must hold many more ticks than that. */
-#define UNCERTAIN_TICKS    2
-#define LEAST_WINDOW_TICKS 16
+/* ---- The witnesses ----
+ * Each chip that tells time is a witness. Its lead is the time that it has counted, less the time
+ * that the clock has counted. If either stops, or runs fast or slow, the lead grows and grows. */
 
-#define HALT_TEST_NS (2500 * NS_PER_US) /* three ticks, at the rate that the boot uses */
-#define MOST_HALTS   100
+#define FORGIVEN_PARTS 1250 /* Each lead shrinks by 800 ppm, more than any sound crystal gains. */
 
-static uint32_t period_ns; /* of the tick */
-static bool tick_is_independent;
+#define COUNTER_LIMIT_NS NS_PER_MS
+#define STEADY_LIMIT_NS  (16 * NS_PER_MS)
+#define RTC_LIMIT_NS     (1100 * NS_PER_MS) /* The RTC shows only whole seconds. */
+
+struct witness {
+    int64_t lead_ns;
+    uint64_t asked_ns; /* The clock's time when the chip was last read, */
+    uint64_t delay_ns; /* and how long that read took. A stall makes it long. */
+};
+
+static struct witness witnesses[COUNTER_COUNT], rtc, ticks, steady_ticks;
+static struct timeline lines[COUNTER_COUNT];
+static uint32_t rtc_second;
+
+static void add_to_lead(struct witness *witness, uint64_t counted_ns, uint64_t passed_ns)
+{
+    int64_t forgiven_ns = (int64_t)(passed_ns / FORGIVEN_PARTS);
+    witness->lead_ns += (int64_t)(counted_ns - passed_ns);
+    witness->lead_ns -= CLAMP(witness->lead_ns, -forgiven_ns, forgiven_ns);
+}
+
+/* The chip has counted `counted_ns` more, and was read between `asked_ns` and now. Returns whether
+ * its lead is within `limit_ns`, or may be. */
+static bool hear(struct witness *witness, uint64_t counted_ns, uint64_t asked_ns, uint64_t limit_ns)
+{
+    uint64_t delay_ns = clock_ns() - asked_ns;
+    add_to_lead(witness, counted_ns, asked_ns - witness->asked_ns);
+    limit_ns += delay_ns + witness->delay_ns;
+    witness->asked_ns = asked_ns;
+    witness->delay_ns = delay_ns;
+    return (uint64_t)__builtin_llabs(witness->lead_ns) <= limit_ns;
+}
+
+/* A counter that needs a second clock follows the clock, so it proves nothing. */
+static bool is_witness(const struct counter *counter)
+{
+    return counter_is_sound(counter) && counter != clock_counter() && !counter->set_second_clock;
+}
+
+static bool counter_is_in_step(int i)
+{
+    uint64_t before_ns = lines[i].ns, asked_ns = clock_ns();
+    return hear(&witnesses[i], timeline_read(&lines[i]) - before_ns, asked_ns, COUNTER_LIMIT_NS);
+}
+
+static bool rtc_is_in_step(void)
+{
+    uint32_t second;
+    uint64_t asked_ns = clock_ns();
+    if (!rtc_read_second(&second))
+        return true;
+    uint32_t seconds = (second + 60 - rtc_second) % 60;
+    rtc_second = second;
+    /* The RTC's beats may go on while its time is held. Its own beats then prove that. */
+    static int beats_in_this_second;
+    beats_in_this_second = seconds ? 0 : beats_in_this_second + heartbeat.has_come;
+    if (beats_in_this_second > HEARTBEAT_HZ + HEARTBEAT_HZ / 2)
+        heartbeat_give_up("has stopped");
+    if (rtc.asked_ns)
+        return hear(&rtc, seconds * NS_PER_SECOND, asked_ns, RTC_LIMIT_NS);
+    rtc.asked_ns = clock_ns();
+    return true;
+}
+
+/* ---- The timers ---- */
+
+#define BAD_ROUNDS    3 /* in a row, because a stall of the CPU can spoil any one round */
+#define SILENT_ROUNDS 8 /* more, because a heartbeat may go before a waiting one-shot timer */
+#define POLL_NS       (500 * NS_PER_US)
+#define POLL_PARTS    256
+#define MOST_POLLS    100000
+#define MOST_OWED_NS  ((int64_t)NS_PER_SECOND)
 
 static struct {
-    uint64_t clock_ns, backup_ns; /* at the start of the window */
-    uint32_t ticked_ns;           /* the length of all the ticks that have arrived since */
-} window;
+    uint64_t ns, tick_irqs, arrived_ns;
+    uint32_t unsteady_irqs, one_shot_irqs;
+    bool had_heartbeat;
+} last_round;
 
-static int disagreements;
-static int64_t lost_ns; /* by the clock, during those disagreements */
+static struct rounds {
+    int with_no_tick, with_no_one_shot, with_fast_one_shot, out_of_pace;
+} rounds; /* in a row */
 
-static bool agree(uint64_t ns, uint64_t true_ns)
+static bool is_bad_again(int *count, bool is_bad)
 {
-    return MAX(ns, true_ns) - MIN(ns, true_ns) <= true_ns / TOLERANCE_PARTS;
+    *count = is_bad ? *count + 1 : 0;
+    return *count >= BAD_ROUNDS;
 }
 
-static void start_window(void)
+/* Too few ticks prove nothing, because ticks are lost while interrupts are off. But a sound timer
+ * never gives too many, although a hypervisor may deliver lost ones later. A new rate starts the
+ * count again. */
+static bool ticks_are_too_many(uint64_t irqs, uint64_t now_ns)
 {
-    window.clock_ns = clock_ns();
-    window.backup_ns = counters_backup_ns();
-    window.ticked_ns = 0;
-}
-
-/* The arguments are the length of the window by the clock and by the backup counter. */
-static bool clock_is_right(uint64_t by_clock, uint64_t by_backup)
-{
-    /* Lost ticks look just like a fast clock, so the ticks alone can only show a slow clock. */
-    if (!by_backup)
-        return by_clock + (uint64_t)UNCERTAIN_TICKS * period_ns > window.ticked_ns ||
-               agree(by_clock, window.ticked_ns);
-    /* If the two counters differ, the ticks decide which of them is right. */
-    return agree(by_clock, by_backup) || (tick_is_independent && agree(by_clock, window.ticked_ns));
-}
-
-void watchdog_check(void)
-{
-    const struct counter *counter = clock_counter(), *backup = counters_backup();
-    uint64_t by_clock = clock_ns() - window.clock_ns;
-    uint64_t by_backup = backup ? counters_backup_ns() - window.backup_ns : 0;
-    uint64_t true_ns = by_backup ? by_backup : window.ticked_ns;
-    if (MAX(by_backup, window.ticked_ns) < WINDOW_NS ||
-        (!backup && window.ticked_ns < LEAST_WINDOW_TICKS * period_ns))
-        return;
-
-    bool is_right = by_clock && clock_is_right(by_clock, by_backup);
-    disagreements = is_right ? 0 : disagreements + 1;
-    lost_ns = is_right ? 0 : lost_ns + (int64_t)(true_ns - by_clock);
-    bool backup_has_stopped = backup && !by_backup;
-    if (!by_clock || backup_has_stopped || disagreements == DISAGREEMENTS) {
-        if (!by_clock)
-            counters_mark_stopped(counter, MAX(lost_ns, 0));
-        else if (backup_has_stopped)
-            counters_mark_stopped(backup, 0);
-        else if (counter->rate_may_change && !counter->fault)
-            counters_mark_unsteady(counter, MAX(lost_ns, 0));
-        disagreements = 0;
-        lost_ns = 0;
+    uint64_t period_ns = tick.schedule.period_ns;
+    if (tick.started_ns >= last_round.ns) {
+        ticks = (struct witness){.asked_ns = now_ns};
+        return false;
     }
-    start_window();
+    bool is_in_step = hear(&ticks, irqs * period_ns, now_ns, 3 * period_ns + 2 * COUNTER_LIMIT_NS);
+    ticks.lead_ns = MAX(ticks.lead_ns, -MOST_OWED_NS);
+    return !is_in_step && ticks.lead_ns > 0;
 }
 
-void watchdog_count_tick(void)
+/* In a round whose ticks were all steady, none was lost. Such rounds show even a small error. */
+static bool steady_ticks_drift(uint64_t irqs, bool all_were_steady)
 {
-    window.ticked_ns += period_ns;
-    if (window.ticked_ns >= WINDOW_NS)
-        watchdog_check();
+    if (all_were_steady && tick.started_ns < last_round.arrived_ns)
+        add_to_lead(&steady_ticks, irqs * tick.schedule.period_ns,
+                    tick.arrived_ns - last_round.arrived_ns);
+    return (uint64_t)__builtin_llabs(steady_ticks.lead_ns) > STEADY_LIMIT_NS;
 }
 
-void watchdog_restart(uint32_t tick_period_ns, bool is_independent)
+/* Watches the timer's own count for a moment. If the clock makes a long step, this cannot tell, and
+ * returns true. */
+static bool tick_keeps_pace(void)
 {
-    period_ns = tick_period_ns;
-    tick_is_independent = is_independent;
-    start_window();
-}
-
-static bool keeps_time_in_halt(const struct counter *counter, const struct counter *reference)
-{
-    struct timeline tested, truth;
-    timeline_start(&tested, counter, 0);
-    timeline_start(&truth, reference, 0);
-    for (int tries = 0; tries < DISAGREEMENTS; tries++) {
-        /* The two counters are read in the same way at both ends, so the delay between them
-         * cancels. */
-        uint64_t tested_start_ns = timeline_read(&tested);
-        uint64_t true_start_ns = timeline_read(&truth);
-        for (int halts = 0; halts < MOST_HALTS && truth.ns - true_start_ns < HALT_TEST_NS;
-             halts++) {
-            halt_until_interrupt();
-            timeline_read(&tested);
-            timeline_read(&truth);
-        }
-        if (agree(tested.ns - tested_start_ns, truth.ns - true_start_ns))
-            return true;
+    uint64_t start_ns = clock_ns(), now_ns = start_ns, longest_step_ns = 0, counts = 0;
+    uint32_t phase = tick.timer->read_phase();
+    for (int polls = 0; polls < MOST_POLLS && now_ns - start_ns < POLL_NS; polls++) {
+        uint64_t before_ns = now_ns;
+        uint32_t last_phase = phase;
+        phase = tick.timer->read_phase();
+        now_ns = clock_ns();
+        counts += phase >= last_phase ? phase - last_phase : phase + tick.divisor - last_phase;
+        longest_step_ns = MAX(longest_step_ns, now_ns - before_ns);
     }
-    return false;
+    int64_t error_ns =
+        (int64_t)(counts * tick.schedule.period_ns / tick.divisor - now_ns + start_ns);
+    return longest_step_ns >= tick.schedule.period_ns ||
+           (uint64_t)__builtin_llabs(error_ns) <=
+               longest_step_ns + 2 * NS_PER_US + POLL_NS / POLL_PARTS;
 }
 
-void watchdog_test_halt(void)
+/* Returns what seems wrong with the periodic timer, or NULL. */
+static const char *check_tick(uint64_t now_ns)
 {
-    uint32_t flags = interrupts_off();
-    const struct counter *reference = calibration_start_reference();
-    for (int i = 0; i < COUNTER_COUNT && reference; i++) {
-        const struct counter *counter = counters[i];
-        if (counter->hz && counter->rate_may_change && !keeps_time_in_halt(counter, reference))
-            counters_mark_unsteady(counter, 0);
+    uint64_t irqs = tick.irqs - last_round.tick_irqs;
+    if (is_bad_again(&rounds.with_no_tick, irqs == 0) &&
+        now_ns > tick.arrived_ns + BAD_ROUNDS * HEARTBEAT_NS)
+        return "stopped interrupting";
+    /* If no tick came one period after another, that is due to load or to a wrong rate. */
+    uint32_t unsteady = tick.unsteady_irqs - last_round.unsteady_irqs;
+    if (ticks_are_too_many(irqs, now_ns) || steady_ticks_drift(irqs, unsteady == 0) ||
+        is_bad_again(&rounds.out_of_pace, unsteady == irqs && !tick_keeps_pace()))
+        return "ticks at a wrong rate";
+    return NULL;
+}
+
+static const char *check_one_shot(void)
+{
+    /* A narrow counter can lose time in a stall, and then the timer seems fast for one wait. */
+    enum one_shot_pace pace = one_shot_pace();
+    if (pace == ONE_SHOT_SLOW)
+        return "stops or runs slow";
+    if (is_bad_again(&rounds.with_fast_one_shot, pace == ONE_SHOT_FAST))
+        return "runs fast";
+    bool is_silent = one_shot.irqs == last_round.one_shot_irqs && one_shot_is_overdue();
+    rounds.with_no_one_shot = is_silent ? rounds.with_no_one_shot + 1 : 0;
+    return rounds.with_no_one_shot >= SILENT_ROUNDS ? "stopped interrupting" : NULL;
+}
+
+/* ---- A round ---- */
+
+static void end_round(uint64_t now_ns)
+{
+    last_round.ns = now_ns;
+    last_round.tick_irqs = tick.irqs;
+    last_round.arrived_ns = tick.arrived_ns;
+    last_round.unsteady_irqs = tick.unsteady_irqs;
+    last_round.one_shot_irqs = one_shot.irqs;
+    last_round.had_heartbeat = heartbeat.has_come;
+    if (!heartbeat.has_come)
+        heartbeat_revive();
+    heartbeat.has_come = false;
+    deferred.waited_ns = 0;
+}
+
+struct suspicion watchdog_check(void)
+{
+    struct suspicion found = {0};
+    uint64_t now_ns = clock_ns();
+    if (!rtc_is_sound())
+        rtc = (struct witness){0};
+    else if (!rtc_is_in_step())
+        found.chip = "rtc";
+    for (int i = 0; i < COUNTER_COUNT; i++)
+        if (is_witness(counters[i]) && !counter_is_in_step(i))
+            found.chip = counters[i]->name;
+
+    const char *fault = tick.source->is_periodic ? check_tick(now_ns) : NULL;
+    if (fault)
+        found = (struct suspicion){tick.source->name, tick.source, fault};
+    bool is_relied_on = one_shot.timer && (!one_shot.timer->fault || one_shot.timer == tick.source);
+    fault = is_relied_on ? check_one_shot() : NULL;
+    if (fault)
+        found = (struct suspicion){one_shot.timer->name, one_shot.timer, fault};
+    end_round(now_ns);
+    return found;
+}
+
+void watchdog_start(void)
+{
+    for (int i = 0; i < COUNTER_COUNT; i++) {
+        uint64_t asked_ns = clock_ns();
+        if (is_witness(counters[i]))
+            timeline_start(&lines[i], counters[i], 0);
+        witnesses[i] = (struct witness){0, asked_ns, clock_ns() - asked_ns};
     }
-    start_window();
-    interrupts_restore(flags);
+    rtc = (struct witness){0};
+    ticks = (struct witness){.asked_ns = clock_ns()};
+    rounds = (struct rounds){0};
+    steady_ticks = (struct witness){0};
+    end_round(ticks.asked_ns);
+}
+
+uint64_t watchdog_lost_ns(void)
+{
+    int64_t lost_ns = rtc_is_sound() ? rtc.lead_ns - (int64_t)RTC_LIMIT_NS : 0;
+    if (tick.source->counter && !tick.source->counter->fault)
+        lost_ns = MAX(lost_ns, ticks.lead_ns);
+    for (int i = COUNTER_COUNT - 1; i >= 0; i--)
+        if (counter_is_sound(counters[i]) && witnesses[i].lead_ns)
+            lost_ns = witnesses[i].lead_ns; /* A counter knows best. */
+    return (uint64_t)MAX(lost_ns, 0);
+}
+
+bool watchdog_allows_halt(void)
+{
+    int timers_that_wake = last_round.had_heartbeat + tick.source->is_periodic +
+                           (one_shot.timer && !one_shot.timer->fault);
+    return timers_that_wake >= 2;
 }

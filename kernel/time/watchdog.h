@@ -1,26 +1,44 @@
-/* The watchdog compares the clock with the backup counter and with the tick, up to ten times a
- * second. It replaces a counter that has stopped. It also replaces a counter whose rate may change,
- * such as an old TSC, if that rate does change.
+/* The watchdog compares the clock with every other chip, about 16 times a second. It only finds out
+ * that something is wrong, and blames nobody: kernel/timekeeping.c then asks for a vote. No load
+ * and no lost tick may alarm it, because a vote stops the program for a while.
  *
- * The watchdog is not an alarm, because no alarm falls due on a clock that has stopped. The timers'
- * interrupt handlers call it. Call the first three functions with interrupts off. */
+ * The watchdog is not an alarm, because no alarm falls due on a clock that has stopped. Call these
+ * functions with interrupts off. */
 #ifndef KERNEL_TIME_WATCHDOG_H
 #define KERNEL_TIME_WATCHDOG_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "drivers/timer.h"
+#include "kernel/cpu/interrupts.h"
+#include "kernel/time/heartbeat.h"
 
-/* Call whenever the tick is started. `is_independent` is false if the clock times the tick. */
-void watchdog_restart(uint32_t tick_period_ns, bool is_independent);
+struct suspicion {
+    const char *chip;    /* the name of a chip that is out of step with the clock, or NULL */
+    struct timer *timer; /* Set if that chip is a timer. */
+    const char *fault;   /* what is wrong with that timer, if the clock turns out to be right */
+};
 
-/* Call in each tick interrupt. */
-void watchdog_count_tick(void);
+/* Forgets all that was seen. Call whenever the chips have been chosen. Uses floating point. */
+void watchdog_start(void);
 
-/* Call when there is a sign that the clock is slow. It does no harm if the sign is false. */
-void watchdog_check(void);
+/* A round is overdue when the waits of all the timers add up to this much. */
+static inline bool watchdog_is_overdue(void)
+{
+    return deferred.waited_ns >= 4 * HEARTBEAT_NS;
+}
 
-/* Some counters stop or slow down while the CPU is halted. This function halts for a few ticks to
- * find them before the program starts. It needs a tick of 100 Hz or more. */
-void watchdog_test_halt(void);
+/* Each heartbeat makes a round due. */
+static inline bool watchdog_is_due(void)
+{
+    return heartbeat.has_come || watchdog_is_overdue();
+}
+
+/* Makes one round of comparisons. */
+struct suspicion watchdog_check(void);
+
+/* Returns how far the clock was behind at the last round, by the chips that have no fault. */
+uint64_t watchdog_lost_ns(void);
+
+/* Whether two timers are known to interrupt. With only one, a halt might never end. */
+bool watchdog_allows_halt(void);
 
 #endif

@@ -9,8 +9,9 @@ from tests.boot.support import ELF
 
 HPET_COUNTER = 0xFED000F0
 HPET_PERIOD_NS = 10  # QEMU's
+SLOW_TICK_NS = 65536 * 88000 / 105
 
-PLACES = ["tick.source", "tick.arrived_ns", "tick.slow.count", "tick.slow.remainder",
+PLACES = ["tick.source", "tick.arrived_ns", "tick.slow_count", "tick.next_slow_ns",
           "boot.command_line", "boot.module_address", "boot.module_size",
           "boot.framebuffer.bits_per_pixel", "font_glyphs", "clock_tsc"]
 
@@ -45,8 +46,8 @@ def hpet_ns(qemu):
 
 
 def last_tick(qemu):
-    return LastTick(number(qemu, "tick.arrived_ns", 8),
-                    number(qemu, "tick.slow.count") + number(qemu, "tick.slow.remainder") / 2**32)
+    now_ns, next_ns = number(qemu, "tick.arrived_ns", 8), number(qemu, "tick.next_slow_ns", 8)
+    return LastTick(now_ns, number(qemu, "tick.slow_count") + 1 - (next_ns - now_ns) / SLOW_TICK_NS)
 
 
 def tick_source(qemu):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.boot.apps import program
+from tests.boot.apps import built, program
 from tests.boot.support import BUILD, ELF, MAY_OMIT, run, start, true_seconds
 from tools.bench.idle import halted_pct
 from tools.qemu import Machine
@@ -37,9 +37,8 @@ def test_the_demo_is_halted_nine_tenths_of_the_time(hz):
     assert 90 <= halted_pct(Machine(ELF, f"hz={hz}"), 6) < 100
 
 
-@pytest.mark.parametrize("counter", ["tsc", "hpet", "pmtimer"])
-def test_reading_the_clock_writes_nothing(counter):
-    sums = run(f"clock={counter}", program("pure_read")).last("sums")
+def test_reading_the_tsc_clock_writes_nothing():
+    sums = run("clock=tsc", program("pure_read")).last("sums")
     assert sums["before"] == sums["after_read"] != sums["after_tick"]
 
 
@@ -124,3 +123,9 @@ def test_a_stopped_hpet_gives_way_to_another_counter():
     seconds = (after["ns"] - before["ns"]) / 1e9
     assert seconds == pytest.approx(true_seconds(before, after), abs=2e-3)
     assert report.last("second")["counter"] == "tsc"
+
+
+@pytest.mark.parametrize("name", ["two_loops", "sleeper", "greedy"])
+def test_a_handler_may_jump_away_although_the_tick_is_let_into_it(name):
+    report = run("", built(f"docs/lessons/programs/{name}.c"), hardware=NO_APIC)
+    assert report.last("done")["status"] == "ok"

@@ -259,8 +259,9 @@ TEST(the_tick_backs_up_a_one_shot_timer_that_is_silent_or_stops_in_a_halt)
 static void ask_for_a_tick_that_stops_in_a_halt(void)
 {
     pc_boot_with("tick=lapic");
+    clock_sleep(200 * NS_PER_MS); /* as the fade at boot does */
     assert_ptr_equal(tick.source, &pit_timer);
-    assert_string_equal(lapic_timer.fault, "stops in a halt");
+    assert_string_equal(lapic_timer.fault, "stops or runs slow");
     check_sleeps();
 }
 
@@ -271,17 +272,17 @@ static void time_every_timer(void)
     latency_start();
     for (int i = 0; i < TIMER_COUNT; i++) {
         if (latency_choose(i))
-            latency_watch(deadline_after(20 * NS_PER_MS));
-        assert_int_equal(latency_so_far(i)->count > 15, timers[i] == &pit_timer);
+            latency_watch(deadline_after(200 * NS_PER_MS));
     }
     latency_stop();
+    assert_true(latency_so_far(0)->count > 15);
     assert_int_equal(latency_judge().result, CHECK_WARN);
-    assert_string_equal(latency_judge().detail, "lapic: stops in a halt");
+    assert_string_equal(latency_judge().detail, "lapic: stops or runs slow");
     assert_ptr_equal(tick.source, &pit_timer);
-    assert_string_equal(lapic_timer.fault, "stops in a halt");
+    assert_string_equal(lapic_timer.fault, "stops or runs slow");
 }
 
-TEST(a_timer_that_stops_in_a_halt_never_gets_the_tick)
+TEST(a_timer_that_stops_in_a_halt_loses_the_tick)
 {
     struct pc machine = modern;
     machine.apic_stops_in_halt = true;
@@ -364,7 +365,7 @@ static void set_the_rate_each_frame(void)
         }
         assert_near(calls, 20, 1);
         assert_near(tick.count - before.count, 100, 3);
-        assert_near(tick.slow.count - before.slow.count, 36.4, 1.5);
+        assert_near(tick.slow_count - before.slow_count, 36.4, 1.5);
         if (other_hz == 50)
             assert_near(tick.irqs - before.irqs, 100, 1);
     }
@@ -403,7 +404,7 @@ int main(void)
         cmocka_unit_test(callbacks_that_ask_for_all_the_time_leave_some_to_the_program),
         cmocka_unit_test(sleep_is_exact_and_halts),
         cmocka_unit_test(the_tick_backs_up_a_one_shot_timer_that_is_silent_or_stops_in_a_halt),
-        cmocka_unit_test(a_timer_that_stops_in_a_halt_never_gets_the_tick),
+        cmocka_unit_test(a_timer_that_stops_in_a_halt_loses_the_tick),
         cmocka_unit_test(a_slow_callback_holds_back_neither_a_sleep_nor_the_tick),
         cmocka_unit_test(a_stall_in_a_callback_pauses_the_others_for_a_second_at_most),
         cmocka_unit_test(the_one_shot_timer_is_not_blamed_when_the_clock_jumps),

@@ -18,7 +18,7 @@ static void start(void)
     pc_boot_with("clock=pit");
     assert_ptr_equal(clock_counter(), &pit_counter);
     period_ns = 1e9 / tick_set_hz(rate_hz);
-    pc_work((uint64_t)(2.5 * period_ns));
+    pc_work(20 * NS_PER_MS + (uint64_t)(2.5 * period_ns));
     uint32_t flags = interrupts_off();
     last_ns = clock_ns();
     origin_ns = pc.now_ns - last_ns;
@@ -37,6 +37,14 @@ static double error_ns(void)
     return error;
 }
 
+/* Leaves interrupts off. */
+static void halt_until_tick(void)
+{
+    interrupts_off();
+    for (uint64_t irqs = tick.irqs; tick.irqs == irqs;)
+        halt_until_interrupt();
+}
+
 static void work_up_to(double periods)
 {
     pc_work(random_below((uint64_t)(periods * period_ns)));
@@ -49,7 +57,7 @@ static void run_everywhere(struct pc machine, void (*test)(void))
     for (int i = 0; i < 16; i++) {
         rate_hz = rates[i % 4];
         machine.has_pmtimer = i & 4;
-        machine.fast_ports = i & 8;
+        machine.port_ns = i & 8 ? 30 : 0;
         print_message("hz=%g pmtimer=%d fast=%d\n", rate_hz, !!(i & 4), !!(i & 8));
         pc_run(machine, test);
     }
@@ -119,8 +127,7 @@ static void read_while_irq0_waits(void)
 {
     start();
     for (int i = 0; i < 200; i++) {
-        interrupts_off();
-        halt_until_interrupt();
+        halt_until_tick();
         pc_work((uint64_t)period_ns);
         work_up_to(0.5);
         assert_near(error_ns(), 0, READ_NS);
@@ -137,8 +144,7 @@ TEST(a_waiting_irq0_tells_of_a_reload_that_nobody_saw)
 static void hold_across_two_reloads(void)
 {
     start();
-    interrupts_off();
-    halt_until_interrupt();
+    halt_until_tick();
     for (uint32_t reloads = 0, phase = 0; reloads < 2;) {
         uint32_t last_phase = phase;
         phase = pit_read_phase();
@@ -147,8 +153,7 @@ static void hold_across_two_reloads(void)
     }
     interrupts_on();
     pc_work((uint64_t)(5 * period_ns));
-    interrupts_off();
-    halt_until_interrupt();
+    halt_until_tick();
     pc_work((uint64_t)(1.3 * period_ns));
     assert_near(error_ns(), 0, READ_NS);
 }

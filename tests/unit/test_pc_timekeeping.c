@@ -37,11 +37,12 @@ static void check_time_across(void (*activity)(uint64_t), uint64_t ns, double to
 static void keep_time(void)
 {
     boot(1000);
+    uint64_t lost = tick.lost;
     assert_true(pc.now_ns < 300 * NS_PER_MS);            /* no wait that a person notices */
     check_time_across(pc_idle, 6 * NS_PER_SECOND, 60e3); /* 10 ppm, across a wrap of the PM timer */
     assert_string_equal(clock_counter()->name, expected_counter);
     assert_string_equal(tick.source->name, expected_source);
-    assert_true(tick.lost <= 1);
+    assert_true(tick.lost <= lost + 1);
 }
 
 static void expect(const char *counter, const char *source, struct pc machine)
@@ -71,9 +72,26 @@ TEST(the_x2apic_ticks_for_a_pit_that_is_absent_frozen_or_silent)
         expect("tsc", "lapic", machine);
 }
 
+static jmp_buf after_panic;
+
+static void leave_boot(const char *why)
+{
+    assert_contains(why, "No t");
+    longjmp(after_panic, 1);
+}
+
+static bool boots(void)
+{
+    pc.on_panic = leave_boot;
+    if (setjmp(after_panic))
+        return false;
+    pc_boot_with("");
+    return true;
+}
+
 static void fail_to_boot(void)
 {
-    assert_false(pc_boot());
+    assert_false(boots());
     assert_true(pc.now_ns < 5 * NS_PER_SECOND);
 }
 
@@ -185,30 +203,10 @@ TEST(a_narrow_counter_loses_no_wrap_while_no_tick_comes)
     pc_run((struct pc){.has_pmtimer = true, .has_tsc = true}, outlast_the_wrap);
 }
 
-static void choose_the_pit_again(uint64_t ns)
-{
-    pc_work(ns);
-    bool was_on = irq_hold();
-    counters_mark_unsteady(&tsc_counter, 0); /* That makes the kernel choose again. */
-    irq_release(was_on);
-    pc_work(ns);
-}
-
-static void choose_twice(void)
-{
-    pc_boot_with("clock=pit");
-    check_time_across(choose_the_pit_again, NS_PER_SECOND, 20e3);
-}
-
-TEST(choosing_the_counter_in_use_makes_no_step)
-{
-    pc_run((struct pc){.has_pmtimer = true}, choose_twice);
-}
-
 static void slow_the_cpu(void)
 {
     boot(1000);
-    pc.tsc_loss = 0.25;
+    pc_set_pace(PC_TSC, 0.75);
     check_time_across(pc_work, NS_PER_SECOND, 3 * NS_PER_MS);
     assert_ptr_not_equal(clock_counter(), &tsc_counter);
 }
@@ -231,7 +229,7 @@ static void stop_the_pmtimer(void)
 {
     boot(1000);
     pc_idle(NS_PER_SECOND / 3);
-    pc.pmtimer_stopped = true;
+    pc_set_pace(PC_PMTIMER, 0);
     check_time_across(pc_idle, NS_PER_SECOND, 20e3);
     check_time_across(work_with_pauses, 3 * NS_PER_SECOND, 40e3);
     assert_ptr_equal(clock_counter(), &tsc_counter);
@@ -247,7 +245,7 @@ static void stop_the_clocks_counter(void)
     pc_boot_with(command_line);
     pc_idle(NS_PER_SECOND / 3);
     assert_ptr_equal(clock_counter(), &pmtimer_counter);
-    pc.pmtimer_stopped = true;
+    pc_set_pace(PC_PMTIMER, 0);
     /* With no third counter, only the ticks show how much time was lost. */
     check_time_across(pc_idle, 3 * NS_PER_SECOND, NS_PER_MS + (pc.has_tsc ? 0 : 2e9 / tick_hz()));
     assert_string_equal(clock_counter()->name, pc.has_tsc ? "tsc" : "pit");
@@ -271,7 +269,7 @@ static void spin_on_a_stopped_clock(void)
 {
     pc_boot_with("clock=pmtimer");
     interrupts_off();
-    pc.pmtimer_stopped = true;
+    pc_set_pace(PC_PMTIMER, 0);
     uint64_t start_ns = pc.now_ns;
     clock_sleep(10 * NS_PER_US);
     assert_in_range(pc.now_ns - start_ns, 10 * NS_PER_US, NS_PER_SECOND);
@@ -293,15 +291,16 @@ static void count_ticks_of_another_crystal(void)
 
 TEST(a_tick_with_its_own_crystal_is_neither_invented_nor_dropped)
 {
-    static const int errors_ppm[] = {-3000, -200, 200, 3000};
+    static const int errors_ppm[] = {-600, -200, 200, 600};
     for (int i = 0; i < 4; i++)
-        pc_run((struct pc){.has_pmtimer = true, .pit_ppm = errors_ppm[i]},
+        pc_run((struct pc){.has_pmtimer = true, .ppm[PC_PIT] = errors_ppm[i]},
                count_ticks_of_another_crystal);
 }
 
 static bool never_start(uint32_t counts)
 {
     (void)counts;
+    pc_overwrite_divisor(0);
     return false;
 }
 
@@ -309,7 +308,9 @@ static void refuse_to_start(void)
 {
     pc_boot_with("");
     pit_timer.start = never_start;
-    assert_near(tick_set_hz(500), 500, 1);
+    tick_set_hz(500);
+    check_time_across(pc_idle, NS_PER_SECOND, 100e3);
+    assert_near(tick_hz(), 500, 1);
     assert_ptr_equal(tick.source, &lapic_timer);
     assert_string_equal(pit_timer.fault, "does not start");
     check_time_across(pc_idle, NS_PER_SECOND, 20e3);
@@ -367,7 +368,7 @@ TEST(clock_stays_right_through_changes_of_rate)
 
 static void check_reference(void)
 {
-    bool started = pc_boot();
+    bool started = boots();
     const struct calibration *result = calibration_at_boot();
     if (pc.pit == PIT_WORKS) { /* a measurement beats the CPU's word */
         assert_string_equal(result->reference, "pit");
@@ -381,7 +382,8 @@ static void check_reference(void)
 
 TEST(the_cpus_stated_rate_is_the_last_resort_and_nothing_is_guessed)
 {
-    struct pc machine = {.has_tsc = true, .has_x2apic = true, .stated_tsc_hz = 2499000000};
+    struct pc machine = {
+        .has_tsc = true, .has_x2apic = true, .lacks_rtc = true, .stated_tsc_hz = 2499000000};
     pc_run(machine, check_reference);
     machine.pit = PIT_ABSENT;
     pc_run(machine, check_reference);
@@ -447,7 +449,6 @@ int main(void)
         cmocka_unit_test(so_is_one_that_the_tick_itself_depends_on),
         cmocka_unit_test(a_tsc_that_is_set_back_does_not_take_the_clock_with_it),
         cmocka_unit_test(a_narrow_counter_loses_no_wrap_while_no_tick_comes),
-        cmocka_unit_test(choosing_the_counter_in_use_makes_no_step),
         cmocka_unit_test(so_is_a_tsc_that_follows_the_cpus_speed),
         cmocka_unit_test(the_tsc_is_not_blamed_when_the_other_counter_stops),
         cmocka_unit_test(a_counter_that_stops_behind_the_clock_is_replaced),

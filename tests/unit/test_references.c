@@ -31,9 +31,10 @@ bool rtc_is_present(void)
     return true;
 }
 
-void rtc_set_periodic_hz(unsigned hz)
+unsigned rtc_set_periodic_hz(unsigned hz)
 {
     period_ns = 1000000000 / hz;
+    return hz;
 }
 
 static void access_rtc(void)
@@ -41,13 +42,14 @@ static void access_rtc(void)
     now_ns += 2000 + (stall_ns && !random_below(20000) ? random_below(stall_ns) : 0);
 }
 
-bool rtc_take_event(enum rtc_event event)
+uint32_t rtc_count(enum rtc_event event)
 {
+    static uint32_t rises;
     access_rtc();
     uint64_t served_ns = now_ns / slice_ns * slice_ns;
-    bool rose = event == RTC_PERIOD && served_ns / period_ns > raised_ns / period_ns;
+    rises += event == RTC_PERIOD && served_ns / period_ns > raised_ns / period_ns;
     raised_ns = served_ns;
-    return rose;
+    return rises;
 }
 
 bool rtc_read_time(uint32_t *seconds)

@@ -98,7 +98,7 @@ TEST(an_absent_chip_is_noticed_at_once)
 {
     uint32_t got = 7;
     chip.absent = true;
-    assert_false(rtc_is_present() || rtc_read_time(&got) || rtc_take_event(RTC_NEW_SECOND));
+    assert_false(rtc_is_present() || rtc_read_time(&got) || rtc_count(RTC_NEW_SECOND));
     assert_int_equal(got, 7);
     assert_true(chip.us < 20);
 }

@@ -33,13 +33,11 @@ TEST(thirty_days_add_up_exactly_at_any_rate)
 {
     static const uint32_t divisors[] = {65536, 65535, 17025, 11932, 1193, 119, 60};
     for (size_t i = 0; i < COUNT_OF(divisors); i++) {
-        struct slow_ticks slow = {0};
+        tick = (struct tick_state){0};
         for (uint64_t clocks = 0; clocks < CLOCKS_IN_30_DAYS;) {
-            uint64_t step = (uint64_t)divisors[i] * (1 + random_below(2e8 / divisors[i]));
-            slow_ticks_add(&slow, step * LENGTH_PER_PIT_CLOCK);
-            clocks += step;
-            assert_int_equal(slow.count, clocks / 65536);
-            assert_int_equal(slow.remainder, clocks % 65536 * LENGTH_PER_PIT_CLOCK);
+            clocks += (uint64_t)divisors[i] * (1 + random_below(2e8 / divisors[i]));
+            tick_count_slow_ticks(ns_of(clocks) + 1);
+            assert_int_equal(tick.slow_count, clocks / 65536);
         }
     }
 }
@@ -74,7 +72,7 @@ TEST(a_crystal_up_to_3000_ppm_off_neither_loses_nor_invents_a_tick)
     }
 }
 
-/* A DOS program may give the PIT a divisor of its own, and Clock must still be right. */
+/* A DOS program may give the PIT a divisor of its own, and tick_count must still be right. */
 TEST(interrupts_at_a_foreign_rate_leave_the_count_to_the_clock)
 {
     static const double ratios[] = {0.1, 0.5, 0.9, 1.1, 1.5, 7};

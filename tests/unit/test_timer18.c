@@ -4,6 +4,7 @@
  * 3.2.2, with a variable in place of the BIOS tick count. In each row, at `elapsed_ticks`
  * (`day_ticks` since midnight), `reset` calls ResetTime or `frame` calls GetFPS; then Clock is
  * read. */
+#include "drivers/x86.h"
 #include "kernel/time/tick.h"
 #include "kernel/time/timer18.h"
 #include "tests/unit/unit.h"
@@ -22,7 +23,7 @@ static void check_vectors(bool from_elapsed_zero)
     char call[8], fps[32];
     unsigned elapsed, rows = 0;
     for (int clock; fscanf(file, "%*s %7s %u %*u %d %31s", call, &elapsed, &clock, fps) == 4;) {
-        tick.slow.count = from_elapsed_zero ? elapsed : elapsed - 20;
+        tick.slow_count = from_elapsed_zero ? elapsed : elapsed - 20;
         if (strcmp(call, "reset") == 0)
             timer18_reset_time();
         else
@@ -49,7 +50,7 @@ TEST(a_window_may_hold_more_than_32767_frames)
     timer18_reset_time();
     for (int frame = 1; frame < 180000; frame++)
         assert_true(timer18_get_fps() == 0);
-    tick.slow.count += 18;
+    tick.slow_count += 18;
     assert_near(timer18_get_fps(), 182000, 0.1);
     assert_near(timer18_last_fps(), 182000, 0.1);
 }
@@ -76,7 +77,7 @@ TEST(midnight_wraps_the_time_of_day_but_not_clock)
     uint32_t first = timer18_day_ticks();
     for (int ticks = 1; ticks <= 200; ticks++) {
         int before = hundredths_now();
-        tick.slow.count++;
+        tick.slow_count++;
         assert_in_range((hundredths_now() - before + 8640000) % 8640000, 5, 6);
         assert_int_equal(timer18_day_ticks(), (first + ticks) % 1573040);
         assert_int_equal(timer18_clock(), ticks);
@@ -87,15 +88,16 @@ TEST(midnight_wraps_the_time_of_day_but_not_clock)
 TEST(the_time_of_day_does_not_drift_in_years)
 {
     timer18_set_day_seconds(12 * 3600);
-    uint32_t start = tick.slow.count;
+    uint32_t start = tick.slow_count;
     for (int day = 1; day <= 2000; day++) {
-        tick.slow.count = start + (uint32_t)(day * 86400.0 * 105e6 / 88 / 65536);
+        tick.slow_count = start + (uint32_t)(day * 86400.0 * 105e6 / 88 / 65536);
         assert_near(hundredths_now(), 12 * 360000, 7);
     }
 }
 
 int main(void)
 {
+    interrupts_on(); /* Otherwise Clock would read the nanosecond clock. */
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_matches_the_original),
         cmocka_unit_test(also_while_the_tick_count_wraps),

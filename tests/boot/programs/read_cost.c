@@ -3,7 +3,7 @@
 
 int app_main(void)
 {
-    irq_hold();
+    __asm__ volatile("hlt"); /* The next interrupt is now far away. */
     int64_t start = true_ns();
     int64_t empty = true_ns() - start;
     start = true_ns();

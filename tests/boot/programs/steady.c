@@ -24,14 +24,19 @@ static void look(void)
     seen.steps_back += ns < seen.last_ns;
     seen.last_ns = ns;
     seen.reads++;
-    seen.handler_reads += !was_on;
     irq_release(was_on);
+}
+
+static void look_from_irq0(void)
+{
+    seen.handler_reads++;
+    look();
 }
 
 static void look_from_timer(void *unused)
 {
     (void)unused;
-    look();
+    look_from_irq0();
 }
 
 int app_main(void)
@@ -46,7 +51,7 @@ int app_main(void)
             look();
         clock_sleep(span_ns);
         look();
-        irq_install(0, look);
+        irq_install(0, look_from_irq0);
         int timer = timer_every(2 * period_ns, look_from_timer, 0);
         for (int64_t end = true_ns() + span_ns; true_ns() < end;)
             look();

@@ -1,0 +1,59 @@
+#include "kernel/time/heartbeat.h"
+
+#include "drivers/pic.h"
+#include "drivers/rtc.h"
+#include "kernel/cpu/interrupts.h"
+#include "kernel/report/faults.h"
+
+struct heartbeat heartbeat;
+
+bool rtc_is_sound(void)
+{
+    return heartbeat.has_rtc && !heartbeat.fault && !interrupts_has_program_handler(RTC_IRQ);
+}
+
+static bool was_borrowed;
+
+static void rtc_interrupt(void)
+{
+    was_borrowed |= interrupts_has_program_handler(RTC_IRQ);
+    if (!was_borrowed) {
+        rtc_count(RTC_PERIOD); /* Until its flags are read, the RTC does not interrupt again. */
+        heartbeat.has_come = true;
+        interrupts_defer(clock_ns(), HEARTBEAT_NS);
+    }
+    pic_acknowledge(RTC_IRQ);
+    interrupts_run_program_handler(RTC_IRQ);
+}
+
+static void set_up_rtc(void)
+{
+    rtc_set_periodic_hz(HEARTBEAT_HZ);
+    rtc_watch(RTC_PERIOD);
+}
+
+void heartbeat_start(void)
+{
+    heartbeat.has_rtc = rtc_is_present();
+    if (!heartbeat.has_rtc)
+        return;
+    interrupts_set_handler(PIC_FIRST_VECTOR + RTC_IRQ, rtc_interrupt);
+    set_up_rtc();
+    pic_enable(RTC_IRQ, true);
+}
+
+void heartbeat_revive(void)
+{
+    if (!rtc_is_sound())
+        return;
+    if (was_borrowed)
+        set_up_rtc();
+    was_borrowed = false;
+    rtc_count(RTC_PERIOD); /* If a beat was lost, IRQ8 is still high. */
+}
+
+void heartbeat_give_up(const char *reason)
+{
+    fault_record("rtc", &heartbeat.fault, reason);
+    rtc_watch(RTC_NO_EVENT);
+}

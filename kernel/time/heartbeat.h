@@ -1,0 +1,30 @@
+/* The heartbeat: the RTC interrupts 16 times a second. The RTC has a crystal of its own, so a beat
+ * wakes the CPU and runs the watchdog even if the tick's timer has stopped. */
+#ifndef KERNEL_TIME_HEARTBEAT_H
+#define KERNEL_TIME_HEARTBEAT_H
+
+#include <timer18/clock.h>
+
+#define HEARTBEAT_HZ 16
+#define HEARTBEAT_NS (NS_PER_SECOND / HEARTBEAT_HZ)
+
+extern struct heartbeat {
+    bool has_rtc;
+    const char *fault; /* why the RTC is no longer used, or NULL */
+    bool has_come;     /* Each beat sets this, and the watchdog clears it. */
+} heartbeat;
+
+/* Whether the RTC works, and is the kernel's. A program with a handler for IRQ8 has borrowed it. */
+bool rtc_is_sound(void);
+
+/* Call in each round of the watchdog that had no beat. It brings the beats back, after a program or
+ * the HPET has had IRQ8. */
+void heartbeat_revive(void);
+
+/* Needs the clock. Call with interrupts off. */
+void heartbeat_start(void);
+
+/* Records a fault of the RTC, and ends its beats. */
+void heartbeat_give_up(const char *reason);
+
+#endif

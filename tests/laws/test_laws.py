@@ -1,0 +1,36 @@
+"""The laws of time, on fixed seeds. `make fuzz-time` tries new ones; laws.h explains the rest."""
+
+import os
+import subprocess
+
+import pytest
+
+from tests.boot.apps import built
+from tests.boot.support import BUILD, run
+
+SEEDS_A_JOB = 100
+FIRST_QEMU_SEED = int(os.environ.get("TIMER18_QEMU_SEED", 0))
+PCS = [("", "-machine isapc -cpu 486"), ("", "-machine isapc -cpu pentium"), ("", ""),
+       ("tick=lapic", ""), ("clock=pmtimer", ""), ("", "-machine q35,pit=off")]
+
+
+@pytest.mark.parametrize("first", range(0, 4 * SEEDS_A_JOB, SEEDS_A_JOB))
+def test_on_simulated_pcs(first):
+    result = subprocess.run([BUILD / "laws/time", str(first), str(SEEDS_A_JOB)], text=True,
+                            stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+    assert result.stdout == f"{SEEDS_A_JOB} seeds, 0 failed\n"
+
+
+@pytest.mark.parametrize("seed", range(FIRST_QEMU_SEED, FIRST_QEMU_SEED + 3 * len(PCS)))
+def test_in_qemu(seed):
+    options, hardware = PCS[seed % len(PCS)]
+    report = run(f"delay={seed / 1000} {options}", built("tests/laws/in_qemu.c"),
+                 hardware=hardware, video="-vga none")
+    story = "\n".join(line for line in report.lines if not line.startswith("tick "))
+    assert not report.all("broken_law"), story
+    broken = {each["chip"] for each in report.all("broken")}
+    named = {each["about"] for each in report.all("warning")}
+    # With no other counter, the clock is the PIT's channel 0, and a new start mends that.
+    assert named <= broken | ({"clock"} if broken and "486" in hardware else set()), story
+    assert "rtc" in named or "rtc" not in broken, story
+    assert report.last("done")["status"] == "ok", story

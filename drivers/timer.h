@@ -16,6 +16,8 @@ struct timer {
     /* Why the timer is not used although the PC has it, in at most 25 letters. Usually NULL. */
     const char *fault;
 
+    bool has_ticked; /* The kernel has seen its interrupts arrive. */
+
     const struct counter *counter; /* the counter that has the same crystal, or NULL */
 
     int quality; /* The kernel uses the working timer with the highest quality. */

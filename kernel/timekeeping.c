@@ -12,7 +12,6 @@
 #include "kernel/cpu/interrupts.h"
 #include "kernel/cpu/program_call.h"
 #include "kernel/lib/numbers.h"
-#include "kernel/report/faults.h"
 #include "kernel/run/panic.h"
 #include "kernel/run/settings.h"
 #include "kernel/time/alarm.h"
@@ -20,6 +19,7 @@
 #include "kernel/time/clock.h"
 #include "kernel/time/counters.h"
 #include "kernel/time/crystals.h"
+#include "kernel/time/faults.h"
 #include "kernel/time/heartbeat.h"
 #include "kernel/time/one_shot.h"
 #include "kernel/time/share.h"
@@ -33,8 +33,9 @@
 #include <timer18/report.h>
 #include <timer18/text.h>
 
-#define MESSAGE_SIZE 300
-#define ROUND_TICKS  UINT64_C(16) /* A round of the watchdog costs less than this many ticks. */
+#define MESSAGE_SIZE  300
+#define ROUND_SPACING 8 /* On a very slow PC, rounds are this many times their cost apart. */
+#define ROUND_TICKS   UINT64_C(16) /* A round of the watchdog costs less than this many ticks. */
 
 static _Noreturn void give_up(const char *what)
 {
@@ -154,6 +155,8 @@ static void on_standstill(void)
  */
 static bool round_is_in_the_way(uint64_t now_ns)
 {
+    if (deferred.waited_ns / ROUND_SPACING < ROUND_TICKS * tick_cost_ns())
+        return true;
     uint64_t next_ns = MIN(alarms_next_due_ns(), sleep_deadline_ns(now_ns));
     return !watchdog_is_overdue() &&
            (callbacks_alarm_has_rung || next_ns < now_ns + ROUND_TICKS * tick_cost_ns());
@@ -162,6 +165,7 @@ static bool round_is_in_the_way(uint64_t now_ns)
 static void watch(void)
 {
     uint64_t start_ns = deferred.since_ns;
+    tick_count_slow_ticks(start_ns); /* Clock goes on even if the ticks have ceased. */
     if (round_is_in_the_way(start_ns))
         return;
     struct suspicion found = suspicion.chip ? suspicion : watchdog_check();

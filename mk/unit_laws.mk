@@ -4,11 +4,11 @@
 LAWS := $(BUILD)/laws
 LAWS_CFLAGS := -std=c11 -O2 -g $(WARNINGS) -Itests/unit/fakes -I. -Iinclude
 LAWS_KERNEL = $(patsubst %.c,$(LAWS)/obj/%.o,$(HOST_SOURCES))
-LAWS_WORLD := $(patsubst %,$(LAWS)/obj/tests/%.o,unit/pc unit/pc_chips laws/generated_pc laws/program)
+LAWS_WORLD := $(patsubst %,$(LAWS)/obj/tests/%.o,unit/pc unit/pc_chips laws/generated_pc)
 
 .PHONY: fuzz-time
 
-test: $(LAWS)/time
+test: $(LAWS)/time $(LAWS)/selftest
 fuzz: fuzz-time
 
 # The seeds are new in each run, and each core takes an equal part of them.
@@ -20,8 +20,12 @@ fuzz-time: $(LAWS)/time $(ELF) $(LIBRARY) ## test the laws of time on FUZZ_SEEDS
 	@seed=$$(($$(date +%s) % 900000)); echo "run in QEMU with TIMER18_QEMU_SEED=$$seed"; \
 	    TIMER18_QEMU_SEED=$$seed $(PYTHON) -m pytest -q -n auto tests/laws -k qemu
 
-$(LAWS)/time: $(LAWS)/obj/tests/laws/on_simulated_pc.o $(LAWS_WORLD) $(LAWS)/libkernel.a
+$(LAWS)/time: $(LAWS)/obj/tests/laws/program.o \
+        $(LAWS)/obj/tests/laws/on_simulated_pc.o $(LAWS_WORLD) $(LAWS)/libkernel.a
 	@gcc -Wl,--allow-multiple-definition,--wrap=deadline_from -o $@ $^ -lcmocka -lm
+
+$(LAWS)/selftest: $(LAWS)/obj/tests/laws/selftest.o $(LAWS_WORLD) $(LAWS)/libkernel.a
+	@gcc -Wl,--allow-multiple-definition -o $@ $^ -lcmocka -lm
 
 $(LAWS)/libkernel.a: $(LAWS_KERNEL)
 	@rm -f $@

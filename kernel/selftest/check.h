@@ -49,11 +49,10 @@ struct check check_skip(struct check check);
 struct check check_warn(struct check check, const char *warning, const char *advice);
 struct check check_fail(struct check check, const char *advice);
 
-/* In chip_checks.c. These need a finished survey. `busy` says that the CPU is often stalled for a
- * long time. `irqs` tick interrupts came in `ns` nanoseconds, and `kept_pace` says that there was a
- * stretch in which no tick was lost. */
-struct check check_chip(enum survey_id id, bool busy);
-struct check check_ticks(uint64_t irqs, uint64_t ns, bool kept_pace, bool busy);
+/* In chip_checks.c. The first needs the stretches to be finished. For the second, `arrived` of the
+ * `due` ticks have come from `source`. */
+struct check check_chip(enum survey_id id);
+struct check check_ticks(const struct timer *source, double arrived, double due);
 
 /* In device_checks.c. */
 struct check check_retrace(void);

@@ -1,24 +1,19 @@
-/* Judges the chips and the tick by the survey. Any chip may be wrong, so the chips vote: the chip
- * that most others agree with is the reference. */
+/* Turns each chip's worst stretch, or the fault for which the kernel gave it up, into a check. */
 #include "drivers/rtc.h"
+#include "kernel/lib/memory.h"
 #include "kernel/lib/numbers.h"
 #include "kernel/selftest/check.h"
-#include "kernel/time/counters.h"
+#include "kernel/selftest/duration.h"
+#include "kernel/selftest/stretches.h"
+#include "kernel/time/crystals.h"
+#include "kernel/time/heartbeat.h"
 #include "kernel/time/tick.h"
 
 #include <stddef.h>
 
-/* Two sound crystals differ by 200 ppm at most. The RTC is timed through an interrupt, which
- * firmware or a hypervisor can delay by some milliseconds. */
-#define TOLERANCE_PPM     500
-#define RTC_TOLERANCE_PPM 2000
-#define SHOW_PERCENT_PPM  10000
+#define SHOW_PERCENT_PPM 10000
 
-/* Shares of the ticks that were due. Lost ticks are made up, so a loss only makes things late. An
- * emulator on a busy host can lose most ticks. But a timer that never keeps pace has the wrong
- * rate, and so has a timer that gives too many ticks. */
-#define FEWEST_PACED_TICKS  0.1
-#define FEWEST_TICKS        0.55
+/* Shares of the ticks that were due. Lost ticks are made up, so a loss only makes things late. */
 #define FEWEST_PROMPT_TICKS 0.99
 #define MOST_TICKS          1.05
 
@@ -28,6 +23,9 @@ static const char battery_advice[] =
 static const char rtc_rate_advice[] =
     "The RTC runs at a wrong rate, or not at all, so the time of day is off after a boot. Let NTP "
     "set it. In QEMU on exact time, use -rtc clock=vm.";
+static const char rtc_jump_advice[] =
+    "The RTC and the counters parted once. The RTC was set, or the PC or VM was paused and its "
+    "counters stood still. Let NTP set the time.";
 static const char dead_advice[] =
     "ACPI lists this timer, but it does not count. An OS that notices uses another timer. Update "
     "the firmware, or look for a switch in its setup.";
@@ -41,105 +39,118 @@ static const char busy_advice[] =
     "Long stalls spoiled this measurement, so the chip may well be sound. Run the self-test again. "
     "In a VM, let the host go idle first.";
 
-static struct check fail_unless_spoiled(struct check check, const char *advice, bool spoiled)
+/* Adds the time to the detail, if there is room for it. */
+static struct check at_time(struct check check, double seconds)
 {
-    return spoiled ? check_warn(check, "cannot tell", busy_advice) : check_fail(check, advice);
+    double shown = seconds < 600 ? seconds : seconds < 36000 ? seconds / 60 : seconds / 3600;
+    struct check time = check_detail(" at %.0f %s", shown,
+                                     seconds < 600     ? "s"
+                                     : seconds < 36000 ? "min"
+                                                       : "h");
+    bool fits = strlen(check.detail) + strlen(time.detail) <= CHECK_DETAIL_LENGTH;
+    return seconds >= 0 && fits ? check_detail("%s%s", check.detail, time.detail) : check;
 }
 
-/* A chip that is not running agrees with no other. */
-static bool agree(int one, int other)
+static struct check describe_error(double ppm)
 {
-    struct finding a = survey_finding(one), b = survey_finding(other);
-    double tolerance = one == SURVEY_RTC || other == SURVEY_RTC ? RTC_TOLERANCE_PPM : TOLERANCE_PPM;
-    return a.pace && b.pace &&
-           absolute(survey_drift_ppm(&a, &b)) <= tolerance + a.error_ppm + b.error_ppm;
+    return absolute(ppm) < SHOW_PERCENT_PPM ? check_detail("%+.*f ppm", absolute(ppm) < 100, ppm)
+                                            : check_detail("%+.1f%%", ppm / PPM * 100);
 }
 
-static int count_supporters(int id)
+/* The time is that of the stretch's middle. If the line is too long, the other chip is left out. */
+static struct check describe(const struct stretch *stretch)
 {
-    int supporters = 0;
-    for (int other = 0; other < SURVEY_CHIPS; other++)
-        supporters += other != id && agree(id, other);
-    return supporters;
+    double middle_s = (stretch->from_s + stretch->to_s) / 2;
+    if (stretch->kind == STRETCH_STOPPED)
+        return at_time(check_detail("has stopped"), middle_s);
+    if (stretch->kind == STRETCH_JUMPED || stretch->kind == STRETCH_UNCLEAR)
+        return at_time(check_detail("%s %c%s",
+                                    stretch->kind == STRETCH_JUMPED ? "jumped" : "seemed",
+                                    stretch->gain_ns < 0 ? '-' : '+',
+                                    duration_in_ascii(absolute(stretch->gain_ns)).text),
+                       middle_s);
+    struct check error = describe_error(stretch->ppm);
+    struct check compared = check_detail("%s vs %s", error.detail, voter_name(stretch->against));
+    struct check whole = at_time(compared, middle_s);
+    return strlen(whole.detail) > strlen(compared.detail) ? whole : at_time(error, middle_s);
 }
 
-/* Returns the running chip that most others agree with, leaving out `except`; or -1 if there is
- * none. The RTC's rate is the least certain, so the RTC wins only if no other chip runs. */
-static int most_supported(int except)
+static struct check describe_fault(const char *const *fault, double error_ppm)
 {
-    int winner = -1;
-    for (int id = 0; id < SURVEY_CHIPS; id++)
-        if (id != except && survey_finding(id).state == SURVEY_RUNNING &&
-            (winner < 0 || (id != SURVEY_RTC && count_supporters(id) > count_supporters(winner))))
-            winner = id;
-    return winner;
+    struct check check = error_ppm ? check_detail("runs %s", describe_error(error_ppm).detail)
+                                   : check_detail("%s", *fault);
+    return at_time(check, stretches_fault_s(fault));
 }
 
-static struct check compare_chip(int id, const char *advice, bool busy)
+static struct check judge_stretch(int voter, const char *advice)
 {
-    int other = most_supported(id);
-    if (other < 0)
+    const struct stretch *stretch = stretches_worst(voter);
+    switch (stretch->kind) {
+    case STRETCH_NONE:
         return check_skip(check_detail("runs; no other to compare"));
-    struct finding chip = survey_finding(id), reference = survey_finding(other);
-    double ppm = survey_drift_ppm(&chip, &reference);
-    struct check check = absolute(ppm) < SHOW_PERCENT_PPM
-                             ? check_detail("%+.1f ppm vs %s", ppm, reference.name)
-                             : check_detail("%+.1f%% vs %s", ppm / PPM * 100, reference.name);
-    /* The winner of the vote needs only one supporter. If two chips differ and there is no third,
-     * both fail. */
-    bool is_sound = id == most_supported(-1) ? count_supporters(id) > 0 : agree(id, other);
-    /* A stall cannot spoil the reading of a counter, but it delays the RTC's interrupt. */
-    bool spoiled =
-        busy && (id == SURVEY_RTC || other == SURVEY_RTC) && absolute(ppm) > RTC_TOLERANCE_PPM;
-    return is_sound && !spoiled ? check : fail_unless_spoiled(check, advice, spoiled);
+    case STRETCH_SPOILED:
+        return check_warn(check_detail("no stretch was clean"), "cannot tell", busy_advice);
+    case STRETCH_UNCLEAR:
+        return check_warn(describe(stretch), "cannot tell", busy_advice);
+    case STRETCH_SOUND:
+        return describe(stretch);
+    default:
+        return check_fail(describe(stretch), advice);
+    }
 }
 
-static struct check check_rtc(bool busy)
+static struct check check_rtc(void)
 {
-    enum survey_state state = survey_finding(SURVEY_RTC).state;
-    if (state == SURVEY_RUNNING)
-        return compare_chip(SURVEY_RTC, rtc_rate_advice, busy);
     if (!rtc_is_present())
         return check_skip(check_detail("not on this PC"));
-    return state == SURVEY_ABSENT ? check_fail(check_detail("holds no valid time"), battery_advice)
-                                  : check_fail(check_detail("has stopped"), rtc_rate_advice);
+    if (!rtc_read_time(&(uint32_t){0}))
+        return check_fail(check_detail("holds no valid time"), battery_advice);
+    if (heartbeat.fault)
+        return check_fail(describe_fault(&heartbeat.fault, crystals_error_ppm[VOTER_RTC]),
+                          rtc_rate_advice);
+    bool has_jumped = stretches_worst(VOTER_RTC)->kind == STRETCH_JUMPED;
+    return judge_stretch(VOTER_RTC, has_jumped ? rtc_jump_advice : rtc_rate_advice);
 }
 
-struct check check_chip(enum survey_id id, bool busy)
+/* Returns the chip's timer if that has worked and then failed, or else NULL. */
+static const struct timer *broken_timer_of(const struct counter *counter)
+{
+    for (int i = 0; i < TIMER_COUNT; i++)
+        if (timers[i]->counter == counter && timers[i]->has_ticked && timers[i]->fault)
+            return timers[i];
+    return NULL;
+}
+
+struct check check_chip(enum survey_id id)
 {
     if (id == SURVEY_RTC)
-        return check_rtc(busy);
+        return check_rtc();
     const struct counter *counter = counters[id];
     if (counter->fault && !counter->hz && counter->is_listed_in_acpi)
         return check_warn(check_detail("%s", counter->fault), "it does not count", dead_advice);
     if (counter->fault)
-        return check_fail(check_detail("%s", counter->fault), counter->advice);
+        return check_fail(describe_fault(&counter->fault, crystals_error_ppm[id]), counter->advice);
     if (!counter->hz)
         return check_skip(
             check_detail(counter->may_be_switched_off ? "off; the %s ticks" : "not on this PC",
                          tick.source->name));
-    if (survey_finding(id).state != SURVEY_RUNNING)
-        return check_fail(check_detail("has stopped"), counter->advice);
+    const struct timer *timer = broken_timer_of(counter);
+    if (timer)
+        return check_fail(describe_fault(&timer->fault, 0), wrong_ticks_advice);
 
-    struct check check = compare_chip(id, counter->advice, busy);
+    struct check check = judge_stretch(id, counter->advice);
     const struct risk *risk = counter->find_risk ? counter->find_risk() : NULL;
     return risk && check.result == CHECK_PASS ? check_warn(check, risk->warning, risk->advice)
                                               : check;
 }
 
-struct check check_ticks(uint64_t irqs, uint64_t ns, bool kept_pace, bool busy)
+struct check check_ticks(const struct timer *source, double arrived, double due)
 {
-    /* The clock itself may be made of these ticks, so they are timed by the winner of the vote. */
-    int winner = most_supported(-1);
-    double pace = winner >= 0 && count_supporters(winner) ? survey_finding(winner).pace : 1;
-    double due = (double)ns / NS_PER_SECOND * pace * tick_hz();
-    double arrived = (double)irqs;
-    struct check check = check_detail("%.0f of %.0f from %s", arrived, due, tick.source->name);
-
-    bool some_lost = arrived + 1 < due * FEWEST_PROMPT_TICKS; /* one tick may be just about due */
-    double fewest = kept_pace ? FEWEST_PACED_TICKS : FEWEST_TICKS;
-    if (arrived < due * fewest || arrived > due * MOST_TICKS ||
-        (some_lost && !counters_can_see_lost_ticks()))
-        return fail_unless_spoiled(check, wrong_ticks_advice, busy && some_lost);
+    if (source->fault && source->is_periodic && source->has_ticked)
+        return check_fail(check_detail("%s %s", source->name, source->fault), wrong_ticks_advice);
+    struct check check = check_detail("%.0f of %.0f from %s", arrived, due, source->name);
+    if (arrived > due * MOST_TICKS + 1)
+        return check_fail(check, wrong_ticks_advice);
+    bool some_lost = arrived + 1 < due * FEWEST_PROMPT_TICKS; /* One tick may be just about due. */
     return some_lost ? check_warn(check, "over 1% of ticks lost", lost_ticks_advice) : check;
 }

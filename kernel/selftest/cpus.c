@@ -107,10 +107,15 @@ static bool offset_may_be(const struct cpu *cpu, int64_t cycles)
            absolute((double)minus(cpu->last.cycles, cycles)) <= (double)cpu->last.error;
 }
 
+static double to_ns(int64_t cycles)
+{
+    return absolute((double)cycles) * NS_PER_SECOND / tsc_counter.hz;
+}
+
+/* Every figure that is shown comes from the last visit, as the `cpu` record does. */
 static double offset_ns(const struct cpu *cpu)
 {
-    double cycles = MAX(absolute((double)cpu->first.cycles), absolute((double)cpu->last.cycles));
-    return cycles * NS_PER_SECOND / tsc_counter.hz;
+    return to_ns(cpu->last.cycles);
 }
 
 /* How much faster than the boot CPU's TSC this CPU's TSC ran between the two visits. */
@@ -159,7 +164,7 @@ static void write_record(const struct cpu *cpu)
 struct check cpus_conclude(void)
 {
     struct check worst = {.result = CHECK_PASS};
-    double worst_ns = -1, bound = 0;
+    double worst_ns = -1;
     for (const struct cpu *cpu = cpus; cpu < cpus + count; cpu++) {
         write_record(cpu);
         struct check check = judge_one(cpu);
@@ -168,7 +173,6 @@ struct check cpus_conclude(void)
             worst = check;
             worst_ns = offset_ns(cpu);
         }
-        bound = MAX(bound, absolute((double)cpu->last.cycles) + (double)cpu->last.error);
     }
     if (!count || options.cpus == CPUS_OFF)
         return check_skip(check_detail(count ? "cpus=off" : "needs ACPI, APIC and TSC"));
@@ -176,7 +180,7 @@ struct check cpus_conclude(void)
         return worst;
     if (count == 1)
         return check_detail("only one");
-    double bound_ns = bound * NS_PER_SECOND / tsc_counter.hz;
+    double bound_ns = cpus_worst_offset().ns + cpus_worst_offset().error_ns;
     struct check check =
         check_detail("%d agree within %s", count, duration_in_ascii(bound_ns).text);
     if (bound_ns > LOOSE_BOUND_NS)
@@ -184,11 +188,12 @@ struct check cpus_conclude(void)
     return acpi()->has_more_cpus ? check_warn(check, "over 256 CPUs", unchecked_advice) : check;
 }
 
-double cpus_worst_offset_ns(void)
+struct cpu_offset cpus_worst_offset(void)
 {
-    double worst = -1;
-    for (int i = 1; i < count; i++)
-        worst = MAX(worst, offset_ns(&cpus[i]));
+    struct cpu_offset worst = {-1, 0};
+    for (const struct cpu *cpu = cpus + 1; cpu < cpus + count; cpu++)
+        if (offset_ns(cpu) + to_ns(cpu->last.error) > worst.ns + worst.error_ns)
+            worst = (struct cpu_offset){offset_ns(cpu), to_ns(cpu->last.error)};
     return worst;
 }
 

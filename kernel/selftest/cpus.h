@@ -15,9 +15,14 @@ void cpus_visit(int index);
 /* Writes a record for each CPU, and judges them all. */
 struct check cpus_conclude(void);
 
-/* Of all the CPUs, the largest offset from the boot CPU's TSC, in nanoseconds. Negative if there
- * is no other CPU in the list. */
-double cpus_worst_offset_ns(void);
+/* A CPU's TSC is `ns` away from the boot CPU's, give or take `error_ns`. */
+struct cpu_offset {
+    double ns, error_ns;
+};
+
+/* Returns the offset of the CPU that may be farthest off. `ns` is negative if there is no other CPU
+ * in the list. */
+struct cpu_offset cpus_worst_offset(void);
 
 /* Of all the CPUs, the value of IA32_TSC_ADJUST that is farthest from 0. */
 int64_t cpus_worst_adjust(void);

@@ -33,10 +33,11 @@ void latency_start(void)
 
 bool latency_choose(int timer)
 {
-    if (!timers[timer]->hz || timers[timer]->fault)
+    if (!timers[timer]->hz || (timers[timer]->fault && timers[timer] != tick.source))
         return false;
     delays = &results[timer];
-    tick_start(timers[timer]);
+    if (!tick_start(timers[timer]))
+        return false;
     tick_set_rate(tick_affordable_hz(LATENCY_HZ, MOST_SHARE));
     return tick.source == timers[timer];
 }
@@ -91,6 +92,11 @@ struct check latency_judge(void)
     }
     if (!worst)
         return check_fail(check_detail("no timer interrupts"), fault_advice);
+    /* A timer with a counter is judged on that counter's line too. The APIC's has only this line.
+     */
+    for (int i = 0; i < TIMER_COUNT; i++)
+        if (timers[i]->fault && !timers[i]->hz)
+            return check_fail(name_faulty_timers(i), fault_advice);
     for (int i = 0; i < TIMER_COUNT; i++)
         if (timers[i]->fault)
             return check_warn(name_faulty_timers(i), "a timer is not used", fault_advice);

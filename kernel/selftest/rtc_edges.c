@@ -1,65 +1,76 @@
-/* The RTC's flag is polled often, so each edge is known to lie between two looks. IRQ8 adds a look
+/* The RTC's seconds are polled, so each edge is known to lie between two looks. IRQ8 adds a look
  * right after the edge. Polling alone must be enough, because an HPET that gives the tick takes
  * that line away from the RTC. */
 #include "kernel/selftest/rtc_edges.h"
 
 #include "drivers/rtc.h"
+#include "drivers/x86.h"
+#include "kernel/lib/numbers.h"
+#include "kernel/time/alarm.h"
+#include "kernel/time/heartbeat.h"
 
 #include <stddef.h>
-#include <timer18/clock.h>
-#include <timer18/irq.h>
-#include <timer18/timer.h>
 
 #define POLL_NS (500 * NS_PER_US) /* or one tick, on a PC with no one-shot timer */
 
+/* After an edge, the looks pause until shortly before the next one. So they disturb little. */
+#define PAUSE_NS (990 * NS_PER_MS)
+
 static struct rtc_edge latest;
 static uint64_t last_look_ns;
-static uint32_t seconds_seen;
+static uint32_t last_second;
 static enum rtc_event usual_events;
-static int poll_timer;
 
 static void look(void)
 {
-    uint64_t now_ns = clock_ns();
-    struct rtc_edge edge = {now_ns, now_ns - last_look_ns, 0};
-    last_look_ns = now_ns;
-    uint32_t seconds_before = seconds_seen;
-    seconds_seen = rtc_count(RTC_NEW_SECOND);
-    if (seconds_seen != seconds_before && rtc_read_time(&edge.day_seconds))
-        latest = edge;
+    uint64_t before_ns = clock_ns();
+    uint32_t second;
+    if (rtc_read_second(&second) && second != last_second) {
+        uint64_t now_ns = clock_ns();
+        struct rtc_edge edge = {now_ns, now_ns - last_look_ns, 0};
+        last_second = second;
+        if (rtc_read_time(&edge.day_seconds))
+            latest = edge;
+    }
+    last_look_ns = before_ns;
 }
 
-static void poll(void *unused)
+static void poll(struct alarm *alarm)
 {
     look();
-    poll_timer = timer_after(POLL_NS, poll, unused);
+    uint64_t soon_ns = deadline_after(POLL_NS);
+    alarm_set(alarm,
+              latest.ns ? MAX(soon_ns, latest.ns - latest.uncertainty_ns + PAUSE_NS) : soon_ns);
 }
+
+static struct alarm poll_alarm = {.ring = poll};
 
 void rtc_edges_start(void)
 {
-    bool was_on = irq_hold();
+    uint32_t flags = interrupts_off();
     latest = (struct rtc_edge){0};
     last_look_ns = clock_ns();
-    usual_events = rtc_watch(RTC_NEW_SECOND | RTC_PERIOD);
-    seconds_seen = rtc_count(RTC_NEW_SECOND);
-    irq_install(RTC_IRQ, look);
-    poll_timer = timer_after(POLL_NS, poll, NULL);
-    irq_release(was_on);
+    rtc_read_time(&last_second);
+    last_second %= 60;
+    usual_events = rtc_watch(rtc_is_sound() ? RTC_NEW_SECOND | RTC_PERIOD : RTC_NO_EVENT);
+    heartbeat_on_irq8(look);
+    poll(&poll_alarm);
+    interrupts_restore(flags);
 }
 
 void rtc_edges_stop(void)
 {
-    bool was_on = irq_hold();
-    timer_cancel(poll_timer);
-    irq_install(RTC_IRQ, NULL);
-    rtc_watch(usual_events);
-    irq_release(was_on);
+    uint32_t flags = interrupts_off();
+    alarm_cancel(&poll_alarm);
+    heartbeat_on_irq8(NULL);
+    rtc_watch(rtc_is_sound() ? usual_events : RTC_NO_EVENT);
+    interrupts_restore(flags);
 }
 
 struct rtc_edge rtc_latest_edge(void)
 {
-    bool was_on = irq_hold();
+    uint32_t flags = interrupts_off();
     struct rtc_edge copy = latest;
-    irq_release(was_on);
+    interrupts_restore(flags);
     return copy;
 }

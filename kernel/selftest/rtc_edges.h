@@ -11,7 +11,6 @@ struct rtc_edge {
     uint32_t day_seconds;    /* what the RTC showed after the edge */
 };
 
-/* Takes over IRQ8 and one timer. */
 void rtc_edges_start(void);
 void rtc_edges_stop(void);
 

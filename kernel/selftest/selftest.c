@@ -12,23 +12,20 @@
 #include "kernel/selftest/cpus.h"
 #include "kernel/selftest/latency.h"
 #include "kernel/selftest/machine.h"
+#include "kernel/selftest/rtc_edges.h"
 #include "kernel/selftest/stalls.h"
+#include "kernel/selftest/stretches.h"
 #include "kernel/time/counters.h"
 #include "kernel/time/tick.h"
 
-#define SURVEY_NS   (3 * NS_PER_SECOND) /* long enough for two of the RTC's seconds to begin */
+#define RTC_WAIT_NS (1100 * NS_PER_MS)
+#define FRAMES_NS   (2800 * NS_PER_MS) /* At first the PC only draws frames, as a program would. */
 #define PROGRESS_NS (10 * NS_PER_SECOND)
 #define STEP_NS     (200 * NS_PER_MS)
-#define PACED_TICKS                                                                                \
-    5 /* This many in a row, with none lost, show that the tick's rate is right.                   \
-       */
+#define LOOK_NS     (25 * NS_PER_MS) /* between two looks at the chips: half of the PIT's wrap */
 
 /* At 1 kHz this gives over 200 samples, so that one late interrupt is not the 99th percentile. */
 #define LEAST_LATENCY_NS (250 * NS_PER_MS)
-
-/* The PC is called busy if it has a stall this long, within the first part of the stall watch. */
-#define BUSY_STALL_NS NS_PER_MS
-#define BUSY_WATCH_NS NS_PER_SECOND
 
 static const char required_advice[] =
     "The option require= names this check, so it may not be skipped.";
@@ -36,15 +33,40 @@ static const char required_advice[] =
 static struct check checks[CHECK_COUNT];
 static const char *activity;    /* NULL unless a self-test is running */
 static void (*give_back)(void); /* returns what the current activity has borrowed; or NULL */
+static bool is_surveying;
 static uint64_t soak_ns, started_ns, progress_due_ns;
 
 static uint32_t stack[8192]; /* Interrupt handlers run on it too. */
 static void *own_stack_pointer, *screen_stack_pointer;
 
-struct ticks {
-    uint64_t irqs, lost, ns;
-    bool kept_pace;
-};
+/* The ticks that arrived and that were due, while the usual timer gave them. */
+static struct ticks {
+    const struct timer *source;
+    double arrived, due;
+    uint64_t irqs, started_ns, ns; /* at the last look */
+} ticks;
+
+/* The time in which the timer was started again is left out. */
+static void count_ticks(void)
+{
+    uint32_t flags = interrupts_off();
+    struct ticks now = {ticks.source, ticks.arrived,   ticks.due,
+                        tick.irqs,    tick.started_ns, clock_ns()};
+    interrupts_restore(flags);
+    if (now.started_ns == ticks.started_ns && give_back != latency_stop) {
+        now.arrived += (double)(now.irqs - ticks.irqs);
+        now.due += (double)(now.ns - ticks.ns) / NS_PER_SECOND * tick_hz();
+    }
+    ticks = now;
+}
+
+/* Whatever else is being measured, the chips and the tick are watched throughout. */
+static void look(void)
+{
+    count_ticks();
+    stalls_look_at_ticks();
+    stretches_update();
+}
 
 static void yield(void)
 {
@@ -75,14 +97,30 @@ static void conclude(int id, struct check check)
                name, check_result_word(check.result), check.detail, check.advice);
 }
 
+/* A chip that has failed stays failed, so the page may show that at once. */
+static void show_chips_so_far(void)
+{
+    for (int id = 0; id < SURVEY_CHIPS; id++) {
+        struct check check = check_chip(id);
+        if (check.result != CHECK_FAIL)
+            check.result = CHECK_WAITING;
+        if (check.result == CHECK_FAIL || stretches_worst(id)->kind != STRETCH_NONE)
+            checks[id] = check;
+    }
+}
+
 /* Calls `watch` in steps for `ns` nanoseconds, and shows what `judge` says after each step. */
 static void soak(int id, uint64_t ns, void (*watch)(uint64_t deadline), struct check (*judge)(void))
 {
     for (uint64_t end_ns = deadline_after(ns); !deadline_passed(end_ns); yield()) {
         uint64_t step_end_ns = deadline_after(STEP_NS);
-        watch(MIN(step_end_ns, end_ns));
+        for (step_end_ns = MIN(step_end_ns, end_ns); !deadline_passed(step_end_ns); look()) {
+            uint64_t look_ns = deadline_after(LOOK_NS);
+            watch(MIN(look_ns, step_end_ns));
+        }
         checks[id] = judge();
         checks[id].result = CHECK_WAITING;
+        show_chips_so_far();
         if (deadline_passed(progress_due_ns)) {
             progress_due_ns = deadline_after(PROGRESS_NS);
             report("soak percent=%.1f name=%s detail=%s", selftest_progress() * 100, check_name(id),
@@ -94,36 +132,12 @@ static void soak(int id, uint64_t ns, void (*watch)(uint64_t deadline), struct c
 static void visit_cpus(int count)
 {
     begin("CPUs", NULL);
+    look();
     for (int next = 1; next < count; yield())
         for (uint64_t end_ns = deadline_after(STEP_NS); next < count && !deadline_passed(end_ns);)
             cpus_visit(next++);
-}
-
-static struct ticks survey_one_frame(void)
-{
-    yield();
-    survey_update();
-    uint32_t flags = interrupts_off();
-    struct ticks now = {tick.irqs, tick.lost, clock_ns(), false};
-    interrupts_restore(flags);
-    return now;
-}
-
-/* Returns the ticks that came meanwhile. */
-static struct ticks survey_chips(void)
-{
-    begin("timers", survey_stop);
-    survey_start();
-    struct ticks first = survey_one_frame(), last_loss = first, now = first;
-    bool kept_pace = false;
-    while (now.ns - first.ns < SURVEY_NS) {
-        now = survey_one_frame();
-        if (now.lost != last_loss.lost)
-            last_loss = now;
-        kept_pace |= now.irqs - last_loss.irqs >= PACED_TICKS;
-    }
-    return (struct ticks){now.irqs - first.irqs, now.lost - first.lost, now.ns - first.ns,
-                          kept_pace};
+    /* Starting a CPU is no stall, and the ticks that it holds up are not lost by the PC. */
+    tick.longest_interval_ns = ticks.started_ns = 0;
 }
 
 /* A timer that is missing leaves its share of the time to the timers after it. */
@@ -139,28 +153,50 @@ static void watch_latency(uint64_t left_ns)
     }
 }
 
+/* The RTC can be timed only from the start of a second, so the test begins there. */
+static void begin_at_rtcs_second(void)
+{
+    survey_start();
+    is_surveying = true;
+    bool has_rtc = survey_finding(SURVEY_RTC).state != SURVEY_ABSENT;
+    for (uint64_t end_ns = deadline_after(RTC_WAIT_NS);
+         has_rtc && !rtc_latest_edge().ns && !deadline_passed(end_ns); yield())
+        survey_read_clocks();
+
+    started_ns = clock_ns();
+    progress_due_ns = started_ns + PROGRESS_NS;
+    report("selftest state=started");
+    machine_write_record();
+    ticks = (struct ticks){.source = tick.source};
+    stalls_start(counters_best());
+    latency_start();
+    stretches_start();
+}
+
 /* The CPUs are visited first and last, so that any drift has the longest time to show. */
 static void run(void)
 {
+    begin_at_rtcs_second();
     int cpu_count = cpus_start();
     visit_cpus(cpu_count);
-    struct ticks ticks = survey_chips();
 
-    /* The chips are judged after a first look at the stalls, which may have spoiled the survey. */
+    begin("timers", NULL);
+    for (uint64_t end_ns = deadline_after(FRAMES_NS); !deadline_passed(end_ns); yield())
+        look();
     begin("stalls", NULL);
-    uint64_t first_ns = MIN(soak_ns / 2, BUSY_WATCH_NS);
-    soak(CHECK_STALLS, first_ns, stalls_watch, stalls_judge);
-    bool busy = stalls_so_far()->lengths.longest_ns >= BUSY_STALL_NS;
-    for (int id = 0; id < SURVEY_CHIPS; id++)
-        conclude(id, check_chip(id, busy));
-    conclude(CHECK_IRQ0, check_ticks(ticks.irqs, ticks.ns, ticks.kept_pace, busy));
-    conclude(CHECK_RETRACE, check_retrace());
-    conclude(CHECK_DISPLAY, check_display());
-    soak(CHECK_STALLS, soak_ns / 2 - first_ns, stalls_watch, stalls_judge);
-
+    soak(CHECK_STALLS, soak_ns / 2, stalls_watch, stalls_judge);
     watch_latency(soak_ns / 2);
     visit_cpus(cpu_count);
+    begin("timers", NULL);
+    for (; !stretches_finish(); yield())
+        stalls_look_at_ticks();
 
+    stretches_write_records();
+    for (int id = 0; id < SURVEY_CHIPS; id++)
+        conclude(id, check_chip(id));
+    conclude(CHECK_IRQ0, check_ticks(ticks.source, ticks.arrived, ticks.due));
+    conclude(CHECK_RETRACE, check_retrace());
+    conclude(CHECK_DISPLAY, check_display());
     conclude(CHECK_CPUS, cpus_conclude());
     stalls_write_records();
     conclude(CHECK_STALLS, stalls_judge());
@@ -176,15 +212,11 @@ static void run(void)
 
 void selftest_start(void)
 {
-    begin("CPUs", NULL);
+    selftest_stop();
+    begin("timers", NULL);
     memset(checks, 0, sizeof checks);
     soak_ns = nearest(options.soak_seconds * NS_PER_SECOND);
-    started_ns = clock_ns();
-    progress_due_ns = started_ns + PROGRESS_NS;
-    report("selftest state=started");
-    machine_write_record();
-    stalls_start(counters_best());
-    latency_start();
+    started_ns = UINT64_MAX;
     own_stack_pointer = stack_prepare(stack + COUNT_OF(stack), run);
 }
 
@@ -201,6 +233,9 @@ bool selftest_is_running(void)
 void selftest_stop(void)
 {
     begin(NULL, NULL);
+    if (is_surveying)
+        survey_stop();
+    is_surveying = false;
 }
 
 const char *selftest_activity(void)
@@ -210,7 +245,8 @@ const char *selftest_activity(void)
 
 double selftest_progress(void)
 {
-    double share = (double)(clock_ns() - started_ns) / (double)(SURVEY_NS + soak_ns);
+    double share =
+        (double)(MAX(clock_ns(), started_ns) - started_ns) / (double)(FRAMES_NS + soak_ns);
     return MIN(share, 1);
 }
 

@@ -4,6 +4,7 @@
 #include "drivers/x86.h"
 #include "kernel/lib/numbers.h"
 #include "kernel/selftest/duration.h"
+#include "kernel/time/counters.h"
 #include "kernel/time/tick.h"
 
 #include <timer18/report.h>
@@ -11,6 +12,7 @@
 #define SHORTEST_STALL_NS (10 * NS_PER_US) /* a cache miss or a busy bus takes less */
 #define WINDOWS_A_TICK    3         /* Interrupts are off during a window, so this loses no tick. */
 #define LONGEST_WINDOW_NS NS_PER_MS /* so that keys and alarms are not late */
+#define MISSED_TICKS      3         /* in a row. An emulator may leave out one with no stall. */
 #define TRIAL_READS       16
 
 static const char advice[] =
@@ -42,7 +44,7 @@ static uint64_t next_gap(uint64_t *last)
     return gap > watched->mask / 2 ? 0 : gap;
 }
 
-void stalls_start(const struct counter *counter)
+static void choose_counter(const struct counter *counter)
 {
     watched = counter;
     read_counts = UINT64_MAX;
@@ -55,8 +57,14 @@ void stalls_start(const struct counter *counter)
     }
     /* On a slow PC, the reading itself takes many microseconds, and not always as many. */
     stall_counts = MAX(to_counts(SHORTEST_STALL_NS), 3 * (read_counts + 1));
+}
+
+void stalls_start(const struct counter *counter)
+{
+    choose_counter(counter);
     stalls = (struct stalls){.shortest_ns = to_ns(stall_counts)};
     smis_before = cpu_smi_count();
+    tick.longest_interval_ns = 0;
 }
 
 /* Ends after `window` counts, or at the first stall. Returns the counts that have passed. */
@@ -78,6 +86,8 @@ static uint64_t watch_one_window(uint64_t window)
 
 void stalls_watch(uint64_t deadline)
 {
+    if (watched->fault)
+        choose_counter(counters_best());
     uint64_t window_ns = nearest(NS_PER_SECOND / tick_hz() / WINDOWS_A_TICK);
     uint64_t window = to_counts(MIN(window_ns, LONGEST_WINDOW_NS)), passed = 0;
     do
@@ -85,6 +95,20 @@ void stalls_watch(uint64_t deadline)
     while (!deadline_passed(deadline));
     stalls.watched_ns += to_ns(passed);
     stalls.smis = cpu_smi_count() - smis_before;
+}
+
+/* A stall that a window has seen has held the tick up too, and must not be counted twice. */
+void stalls_look_at_ticks(void)
+{
+    static uint32_t counted;
+    uint32_t flags = interrupts_off();
+    uint64_t interval_ns = tick.longest_interval_ns, period_ns = tick.schedule.period_ns;
+    tick.longest_interval_ns = 0;
+    interrupts_restore(flags);
+    bool is_new = stalls.lengths.count == counted || interval_ns > 2 * stalls.lengths.longest_ns;
+    if (interval_ns > MISSED_TICKS * period_ns + LONGEST_WINDOW_NS && is_new)
+        histogram_add(&stalls.lengths, interval_ns - period_ns);
+    counted = stalls.lengths.count;
 }
 
 const struct stalls *stalls_so_far(void)

@@ -20,6 +20,9 @@ void stalls_start(const struct counter *counter);
 /* Watches until `deadline` on the nanosecond clock. Interrupts are let in between short windows. */
 void stalls_watch(uint64_t deadline);
 
+/* Counts a long stall at any other time, by the ticks that it held up. Call between all steps. */
+void stalls_look_at_ticks(void);
+
 const struct stalls *stalls_so_far(void);
 struct check stalls_judge(void);
 void stalls_write_records(void);

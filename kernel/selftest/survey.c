@@ -7,6 +7,7 @@
 #include "kernel/selftest/rtc_edges.h"
 #include "kernel/time/clock.h"
 #include "kernel/time/counters.h"
+#include "kernel/time/crystals.h"
 #include "kernel/time/tick.h"
 #include "kernel/time/timer18.h"
 
@@ -181,20 +182,56 @@ void survey_stop(void)
         rtc_edges_stop();
 }
 
-void survey_update(void)
+/* The kernel's vote starts each stopwatch again, so a stopwatch's step across a vote is unknown. */
+static void follow_counter(int id)
+{
+    static unsigned votes[COUNTER_COUNT];
+    struct surveyed *clock = &clocks[id];
+    struct reading now = read_counter(stopwatches[id]);
+    if (votes[id] != crystals_votes && stopwatches[id] != counters[id] && clock->first.ns) {
+        now = read_counter(stopwatches[id]);
+        clock->first.ns += now.ns - clock->last.ns;
+        clock->first.uncertainty_ns += now.uncertainty_ns + clock->last.uncertainty_ns;
+        clock->last = now;
+    }
+    votes[id] = crystals_votes;
+    follow(clock, now);
+}
+
+void survey_read_clocks(void)
 {
     for (uint32_t id = 0; id < SURVEY_CLOCKS; id++) {
-        struct surveyed *clock = &clocks[id];
-        if (!clock->hz)
+        if (!clocks[id].hz)
             continue;
-        if (id == SURVEY_RTC)
-            follow_rtc(clock);
+        if (id < COUNTER_COUNT)
+            follow_counter(id);
+        else if (id == SURVEY_RTC)
+            follow_rtc(&clocks[id]);
         else
-            follow(clock, id < COUNTER_COUNT ? read_counter(stopwatches[id]) : read_slow_ticks(id));
-        if (id == updates % SURVEY_CLOCKS || !clock->read_ns) /* one a frame is enough */
-            measure_read_cost(id);
+            follow(&clocks[id], read_slow_ticks(id));
     }
+}
+
+void survey_update(void)
+{
+    survey_read_clocks();
+    for (uint32_t id = 0; id < SURVEY_CLOCKS; id++) /* One a frame is enough. */
+        if (clocks[id].hz && (id == updates % SURVEY_CLOCKS || !clocks[id].read_ns))
+            measure_read_cost(id);
     updates++;
+}
+
+void survey_start_afresh(void)
+{
+    for (struct surveyed *clock = clocks; clock < clocks + SURVEY_CLOCKS; clock++) {
+        clock->first = clock->last;
+        clock->counted = 0;
+    }
+}
+
+uint64_t survey_rtc_read_ns(void)
+{
+    return nearest(clocks[SURVEY_RTC].last.ns);
 }
 
 struct finding survey_finding(enum survey_id id)
@@ -208,13 +245,15 @@ struct finding survey_finding(enum survey_id id)
                             .read_ns = clock->read_ns};
     if (!clock->hz) {
         found.state = SURVEY_ABSENT;
-    } else if (clock->still_frames == STILL_FRAMES || (long_enough && clock->counted <= 0)) {
+    } else if (clock->still_frames == STILL_FRAMES || (long_enough && clock->counted == 0)) {
         found.state = SURVEY_STOPPED;
     } else if (!long_enough) {
         found.state = SURVEY_WAITING;
     } else {
         found.state = SURVEY_RUNNING;
-        found.pace = clock->counted / clock->hz * NS_PER_SECOND / span_ns;
+        /* A clock that was set back has a pace near 0, because 0 stands for no pace. */
+        found.pace = MAX(clock->counted / clock->hz * NS_PER_SECOND / span_ns, 1 / PPM);
+        found.gain_ns = clock->counted / clock->hz * NS_PER_SECOND - span_ns;
         found.error_ppm =
             (clock->first.uncertainty_ns + clock->last.uncertainty_ns) / span_ns * PPM;
     }

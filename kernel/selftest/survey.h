@@ -24,15 +24,23 @@ struct finding {
     double nominal_hz;
     double pace;      /* its seconds in one second of the nanosecond clock; 0 unless it runs */
     double error_ppm; /* the most by which `pace` can be off */
+    double gain_ns;   /* the time that it has counted, less the time on the nanosecond clock */
     double read_ns;
 };
 
-/* Takes over IRQ8 and PIT channel 2, which silences the speaker, until survey_stop. */
+/* Takes over PIT channel 2, which silences the speaker, until survey_stop. */
 void survey_start(void);
 void survey_stop(void);
 
-/* Call once a frame. */
+/* Call one of these at least once a frame. The second also measures what a read costs. */
+void survey_read_clocks(void);
 void survey_update(void);
+
+/* Forgets the paces so far. The new measurement begins with each clock's latest reading. */
+void survey_start_afresh(void);
+
+/* Returns the time of the RTC's latest reading, which is the start of its latest second. */
+uint64_t survey_rtc_read_ns(void);
 
 struct finding survey_finding(enum survey_id id);
 

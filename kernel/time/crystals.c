@@ -8,8 +8,8 @@
 #include "kernel/calibration/references.h"
 #include "kernel/lib/memory.h"
 #include "kernel/lib/numbers.h"
-#include "kernel/report/faults.h"
 #include "kernel/time/counters.h"
+#include "kernel/time/faults.h"
 #include "kernel/time/heartbeat.h"
 #include "kernel/time/timeline.h"
 #include "kernel/time/vote.h"
@@ -24,6 +24,9 @@
 /* A window is spoiled by a long stall anywhere in it, and by a short one at either end. */
 #define LONG_STALL_NS  (HEARTBEAT_NS / 4)
 #define SHORT_STALL_NS (200 * NS_PER_US)
+
+double crystals_error_ppm[VOTERS];
+unsigned crystals_votes;
 
 static struct timeline lines[COUNTER_COUNT]; /* `counter` is NULL in those that do not vote */
 
@@ -150,6 +153,7 @@ static int measure_paces(struct pace paces[], int *good_windows)
 
 struct crystals_result crystals_judge(void)
 {
+    crystals_votes++;
     elapsed_ns = 0;
     quickest_look_ns = UINT32_MAX;
     for (int i = 0; i < COUNTER_COUNT; i++) {
@@ -173,9 +177,14 @@ struct crystals_result crystals_judge(void)
             CRYSTALS_TIED,
             elapsed_ns,
             {voter_name(reference), voter_name(opponent_of(paces, reference))}};
-    for (int voter = 0; voter < VOTERS; voter++)
-        if (paces[voter].high && !vote_agree(paces[voter], paces[winner]))
+    for (int voter = 0; voter < VOTERS; voter++) {
+        if (paces[voter].high && !vote_agree(paces[voter], paces[winner])) {
+            double ratio =
+                (paces[voter].low + paces[voter].high) / (paces[winner].low + paces[winner].high);
+            crystals_error_ppm[voter] = (ratio - 1) * PPM;
             blame(voter, "has a wrong rate");
+        }
+    }
     return (struct crystals_result){CRYSTALS_JUDGED, timeline_read(&lines[winner]), {0}};
 }
 

@@ -3,7 +3,7 @@
 #ifndef KERNEL_TIME_CRYSTALS_H
 #define KERNEL_TIME_CRYSTALS_H
 
-#include <stdint.h>
+#include "kernel/time/vote.h"
 
 struct crystals_result {
     enum {
@@ -17,6 +17,10 @@ struct crystals_result {
 
 /* Call with interrupts off. Uses floating point, and silences the speaker. */
 struct crystals_result crystals_judge(void);
+
+/* How often that function has run, and how much too fast each chip was that it found wrong. */
+extern unsigned crystals_votes;
+extern double crystals_error_ppm[VOTERS];
 
 /* An old TSC may stop or slow down while the CPU is halted. This function halts for a few ticks to
  * find that out. If the TSC fails, it gets a fault, and the result is the time that it has lost in

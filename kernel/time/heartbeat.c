@@ -3,7 +3,7 @@
 #include "drivers/pic.h"
 #include "drivers/rtc.h"
 #include "kernel/cpu/interrupts.h"
-#include "kernel/report/faults.h"
+#include "kernel/time/faults.h"
 
 struct heartbeat heartbeat;
 
@@ -13,6 +13,12 @@ bool rtc_is_sound(void)
 }
 
 static bool was_borrowed;
+static void (*irq8_listener)(void);
+
+void heartbeat_on_irq8(void (*listener)(void))
+{
+    irq8_listener = listener;
+}
 
 static void rtc_interrupt(void)
 {
@@ -22,6 +28,8 @@ static void rtc_interrupt(void)
         heartbeat.has_come = true;
         interrupts_defer(clock_ns(), HEARTBEAT_NS);
     }
+    if (irq8_listener)
+        irq8_listener();
     pic_acknowledge(RTC_IRQ);
     interrupts_run_program_handler(RTC_IRQ);
 }

@@ -24,6 +24,9 @@ void heartbeat_revive(void);
 /* Needs the clock. Call with interrupts off. */
 void heartbeat_start(void);
 
+/* Names the one function that is called in each IRQ8, or NULL. */
+void heartbeat_on_irq8(void (*listener)(void));
+
 /* Records a fault of the RTC, and ends its beats. */
 void heartbeat_give_up(const char *reason);
 

@@ -5,8 +5,9 @@
 #include "kernel/cpu/interrupts.h"
 #include "kernel/cpu/program_call.h"
 #include "kernel/lib/numbers.h"
-#include "kernel/report/faults.h"
 #include "kernel/time/clock.h"
+#include "kernel/time/counters.h"
+#include "kernel/time/faults.h"
 
 /* A longer wait is made in steps, so the timer always runs. This is less than the shortest wrap of
  * any counter, the PIT's 55 ms. So the clock is read often enough even with no other timer. */
@@ -170,6 +171,9 @@ void one_shot_start(void)
         if (timers[i]->is_periodic)
             continue;
         double hz = measure_lowest_hz(timers[i]);
+        /* With no TSC, a stall can take time from the clock, and then the rate seems too high. */
+        double second_hz = counter_is_sound(&tsc_counter) ? hz : measure_lowest_hz(timers[i]);
+        hz = MIN(hz, second_hz);
         if (timers[i]->hz && !hz)
             fault_record(timers[i]->name, &timers[i]->fault, "has stopped");
         timers[i]->hz = hz;

@@ -40,6 +40,7 @@ static void count_due_ticks(uint64_t now_ns)
     uint64_t due = tick_schedule_catch_up(&tick.schedule, interval_ns);
     tick.count += due;
     tick.unsteady_irqs++;
+    tick.longest_interval_ns = MAX(tick.longest_interval_ns, interval_ns);
     if (due > 0)
         tick.lost += due - 1;
     else if (tick.lost > 0)

@@ -18,10 +18,11 @@ extern struct tick_state {
     uint32_t divisor;          /* the timer's counts in one tick */
     uint64_t irqs;             /* interrupts taken */
     uint32_t unsteady_irqs;    /* those that did not come one period after the last */
-    uint64_t count;            /* ticks counted: those taken and those lost */
-    uint64_t lost;             /* ticks that were counted although their interrupt never came */
-    uint64_t started_ns;       /* when the timer was last started, or its rate changed */
-    uint64_t arrived_ns;       /* the time of the last interrupt, or of the last start */
+    uint64_t longest_interval_ns; /* before one of those; the self-test clears it */
+    uint64_t count;               /* ticks counted: those taken and those lost */
+    uint64_t lost;                /* ticks that were counted although their interrupt never came */
+    uint64_t started_ns;          /* when the timer was last started, or its rate changed */
+    uint64_t arrived_ns;          /* the time of the last interrupt, or of the last start */
 
     /* A "slow tick" is a tick as the BIOS made it. There are 18.2 in a second. */
     uint32_t slow_count;

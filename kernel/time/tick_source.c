@@ -7,10 +7,10 @@
 #include "kernel/cpu/fpu.h"
 #include "kernel/cpu/interrupts.h"
 #include "kernel/lib/numbers.h"
-#include "kernel/report/faults.h"
 #include "kernel/report/report.h"
 #include "kernel/time/alarm_timer.h"
 #include "kernel/time/clock.h"
+#include "kernel/time/faults.h"
 #include "kernel/time/one_shot.h"
 #include "kernel/time/tick.h"
 
@@ -29,9 +29,10 @@
 #define TEST_TICKS 3    /* One could be left by the firmware, and one be raised by the start. */
 #define TEST_WAITS 100
 
-/* Each start of the PIT loses a few microseconds. If the clock reads the PIT, its starts are
- * this far apart, so that the clock loses less than 0.1%. */
-#define LEAST_START_GAP_NS (10 * NS_PER_MS)
+/* Each start of the PIT loses a few microseconds. If the clock reads the PIT, new rates start this
+ * far apart on average, so that the clock loses less than 0.1%. A few may start at once. */
+#define START_GAP_NS   (10 * NS_PER_MS)
+#define STARTS_AT_ONCE 8
 
 static uint32_t cost_ns;
 static double wanted_hz;
@@ -100,9 +101,11 @@ static bool interrupts_arrive(struct timer *source)
     }
     if (arrived < TEST_TICKS) {
         report("silent source=%s irqs=%d", source->name, arrived);
-        fault_record(source->name, &source->fault, "never interrupts");
+        fault_record(source->name, &source->fault,
+                     source->has_ticked ? "fell silent" : "never interrupts");
         return false;
     }
+    source->has_ticked = true;
     /* The time that was measured includes two reads of the clock. */
     uint32_t read_ns = clock_read_cost_ns();
     cost_ns = (uint32_t)MAX(quickest_ns, 3 * (uint64_t)read_ns) - 2 * read_ns;
@@ -113,6 +116,10 @@ void tick_stop(void)
 {
     if (tick.timer)
         tick.timer->stop();
+    /* The clock may read a timer that does not give the tick. This also mends that one. */
+    for (int i = 0; i < TIMER_COUNT; i++)
+        if (timers[i]->counter == clock_counter() && timers[i]->hz && timers[i] != tick.timer)
+            timers[i]->stop();
     pic_enable(PIT_IRQ, false);
 }
 
@@ -165,16 +172,19 @@ bool tick_start(const struct timer *wanted)
 
 /* ---- Changing the rate ---- */
 
+static uint64_t changed_ns;  /* when a new rate was last started */
+static uint64_t gaps_end_ns; /* The starts so far have used up their gaps by this time. */
+
 /* Each start begins a new period, so a timer that is started again and again never interrupts. That
- * is why a start may put the next interrupt off only once. */
+ * is why a new rate may put the next interrupt off only once. */
 static bool may_start_now(uint32_t divisor)
 {
     uint64_t now_ns = clock_ns();
-    if (clock_counter()->set_second_clock && now_ns - tick.started_ns < LEAST_START_GAP_NS)
+    if (clock_counter()->set_second_clock && gaps_end_ns > now_ns + STARTS_AT_ONCE * START_GAP_NS)
         return false;
     uint64_t period_ns = nearest(divisor / tick.timer->hz * NS_PER_SECOND);
-    bool has_ticked = tick.arrived_ns != tick.started_ns;
-    return has_ticked || now_ns + period_ns <= tick.started_ns + tick.schedule.period_ns;
+    bool has_ticked = tick.arrived_ns != changed_ns;
+    return has_ticked || now_ns + period_ns <= changed_ns + tick.schedule.period_ns;
 }
 
 /* If the timer does not start, the watchdog finds that the ticks have ceased. */
@@ -182,8 +192,11 @@ static void start_new_rate_or_wait(void)
 {
     uint32_t divisor = divisor_for(tick.timer, wanted_hz);
     tick_has_new_rate = divisor != tick.divisor && !may_start_now(divisor);
-    if (divisor != tick.divisor && !tick_has_new_rate)
-        start(tick.source, wanted_hz);
+    if (divisor == tick.divisor || tick_has_new_rate)
+        return;
+    start(tick.source, wanted_hz);
+    changed_ns = tick.started_ns;
+    gaps_end_ns = MAX(gaps_end_ns, changed_ns) + START_GAP_NS;
 }
 
 void tick_try_new_rate(void)

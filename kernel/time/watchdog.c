@@ -86,7 +86,7 @@ static bool rtc_is_in_step(void)
 #define SILENT_ROUNDS 8 /* more, because a heartbeat may go before a waiting one-shot timer */
 #define POLL_NS       (500 * NS_PER_US)
 #define POLL_PARTS    256
-#define MOST_POLLS    100000
+#define MOST_POLLS    20000
 #define MOST_OWED_NS  ((int64_t)NS_PER_SECOND)
 
 static struct {
@@ -134,8 +134,10 @@ static bool steady_ticks_drift(uint64_t irqs, bool all_were_steady)
 static bool tick_keeps_pace(void)
 {
     uint64_t start_ns = clock_ns(), now_ns = start_ns, longest_step_ns = 0, counts = 0;
+    uint64_t most_counts = 4 * POLL_NS * tick.divisor / tick.schedule.period_ns;
     uint32_t phase = tick.timer->read_phase();
-    for (int polls = 0; polls < MOST_POLLS && now_ns - start_ns < POLL_NS; polls++) {
+    for (int polls = 0; polls < MOST_POLLS && now_ns - start_ns < POLL_NS && counts < most_counts;
+         polls++) {
         uint64_t before_ns = now_ns;
         uint32_t last_phase = phase;
         phase = tick.timer->read_phase();
@@ -156,12 +158,14 @@ static const char *check_tick(uint64_t now_ns)
     uint64_t irqs = tick.irqs - last_round.tick_irqs;
     if (is_bad_again(&rounds.with_no_tick, irqs == 0) &&
         now_ns > tick.arrived_ns + BAD_ROUNDS * HEARTBEAT_NS)
-        return "stopped interrupting";
+        return "fell silent";
+    if (!counters_can_see_lost_ticks()) /* Then the clock is made of these very ticks. */
+        return NULL;
     /* If no tick came one period after another, that is due to load or to a wrong rate. */
     uint32_t unsteady = tick.unsteady_irqs - last_round.unsteady_irqs;
     if (ticks_are_too_many(irqs, now_ns) || steady_ticks_drift(irqs, unsteady == 0) ||
         is_bad_again(&rounds.out_of_pace, unsteady == irqs && !tick_keeps_pace()))
-        return "ticks at a wrong rate";
+        return "has a wrong period";
     return NULL;
 }
 
@@ -175,7 +179,7 @@ static const char *check_one_shot(void)
         return "runs fast";
     bool is_silent = one_shot.irqs == last_round.one_shot_irqs && one_shot_is_overdue();
     rounds.with_no_one_shot = is_silent ? rounds.with_no_one_shot + 1 : 0;
-    return rounds.with_no_one_shot >= SILENT_ROUNDS ? "stopped interrupting" : NULL;
+    return rounds.with_no_one_shot >= SILENT_ROUNDS ? "fell silent" : NULL;
 }
 
 /* ---- A round ---- */

@@ -6,6 +6,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -13,6 +14,8 @@
 
 #define HANG_NS (300 * SECOND) /* on a PC as fast as EXACT=5. No program here runs that long. */
 
+uint64_t dice;
+struct world world;
 struct fault fault;
 char boot_options[64];
 bool is_verbose;
@@ -96,7 +99,15 @@ static int count_sound(int first_chip, int last_chip)
     return count;
 }
 
-bool generated_pc_can_go_on(void)
+int generated_pc_voters(void)
+{
+    int voters = 1;
+    for (int chip = PC_TSC; chip <= PC_PIT; chip++)
+        voters += generated_pc_has(chip);
+    return voters;
+}
+
+static bool can_go_on(void)
 {
     if (fault.kind == OVERWRITTEN || (fault.kind == FAILS_IN_HALT && fault.chip == PC_LAPIC))
         return !world.has_pit_alone || fault.kind == FAILS_IN_HALT;
@@ -105,6 +116,16 @@ bool generated_pc_can_go_on(void)
                  (machine.pit == PIT_WORKS) * count_sound(PC_PIT, PC_PIT);
     bool needs_a_vote = fault.kind == CHANGES_RATE && fault.chip != PC_LAPIC;
     return counters && timers && !(needs_a_vote && counters + count_sound(PC_RTC, PC_RTC) < 2);
+}
+
+void generated_pc_judge_panic(const char *why)
+{
+    world_note(why);
+    if (world_ns() < world.fault_ns || can_go_on())
+        world_fail(5, "the run ended although sound chips were left");
+    if (!strstr(why, pc_chip_names[fault.chip]))
+        world_fail(5, "the error does not name the faulty chip");
+    exit(0);
 }
 
 /* ---- The troubles ---- */
@@ -150,6 +171,8 @@ static void break_the_chip(void)
     world_note(text);
     if (fault.kind == STOPS || fault.kind == CHANGES_RATE)
         pc_set_pace(fault.chip, fault.pace);
+    else if (fault.kind == JUMPS)
+        pc_jump(fault.chip, fault.jump_ns);
     else if (fault.kind == OVERWRITTEN)
         pc_overwrite_divisor(fault.pace ? (uint32_t)(1193 / fault.pace) : 0);
     else if (fault.kind == FAILS_IN_HALT && fault.chip == PC_TSC)
@@ -203,21 +226,28 @@ void generated_pc_boot(void (*on_record)(const char *line), void (*on_panic)(con
     pc_boot_with(boot_options);
 }
 
-void generated_pc_plan_fault(int64_t ns)
+void generated_pc_plan_fault(int odds, int64_t ns, bool may_jump)
 {
     /* No chip is in this list with a fault that it cannot have. The TSC runs while the CPU does. */
     static const struct fault faults[] = {
-        {CHANGES_RATE, PC_TSC, 0},   {FAILS_IN_HALT, PC_TSC, 0},   {STOPS, PC_HPET, 0},
-        {CHANGES_RATE, PC_HPET, 0},  {STOPS, PC_PMTIMER, 0},       {CHANGES_RATE, PC_PMTIMER, 0},
-        {STOPS, PC_PIT, 0},          {CHANGES_RATE, PC_PIT, 0},    {FALLS_SILENT, PC_PIT, 0},
-        {OVERWRITTEN, PC_PIT, 0},    {STOPS, PC_LAPIC, 0},         {CHANGES_RATE, PC_LAPIC, 0},
-        {FALLS_SILENT, PC_LAPIC, 0}, {FAILS_IN_HALT, PC_LAPIC, 0}, {STOPS, PC_RTC, 0},
-        {CHANGES_RATE, PC_RTC, 0}};
-    if (!one_in(3))
+        {CHANGES_RATE, PC_TSC, 0, 0},   {FAILS_IN_HALT, PC_TSC, 0, 0},
+        {STOPS, PC_HPET, 0, 0},         {CHANGES_RATE, PC_HPET, 0, 0},
+        {STOPS, PC_PMTIMER, 0, 0},      {CHANGES_RATE, PC_PMTIMER, 0, 0},
+        {STOPS, PC_PIT, 0, 0},          {CHANGES_RATE, PC_PIT, 0, 0},
+        {FALLS_SILENT, PC_PIT, 0, 0},   {OVERWRITTEN, PC_PIT, 0, 0},
+        {STOPS, PC_LAPIC, 0, 0},        {CHANGES_RATE, PC_LAPIC, 0, 0},
+        {FALLS_SILENT, PC_LAPIC, 0, 0}, {FAILS_IN_HALT, PC_LAPIC, 0, 0},
+        {STOPS, PC_RTC, 0, 0},          {CHANGES_RATE, PC_RTC, 0, 0}};
+    if (!one_in(odds))
         return;
     do
         fault = faults[below(COUNT_OF(faults))];
     while (!generated_pc_has(fault.chip));
+    /* The PIT's count has too few bits to show a jump. No chip jumps back to before its start. */
+    if (may_jump && one_in(3) && fault.chip != PC_PIT && fault.chip != PC_LAPIC) {
+        fault = (struct fault){JUMPS, fault.chip, 1, between(20 * MS, 2 * SECOND)};
+        fault.jump_ns *= fault.chip == PC_RTC && one_in(2) ? -1 : 1;
+    }
 
     double change = 1 + (double)between(one_in(4) ? 5 : 250, 3000) / 1000;
     if (fault.kind == CHANGES_RATE)

@@ -11,13 +11,15 @@ enum fault_kind {
     CHANGES_RATE,
     FAILS_IN_HALT, /* the TSC, or the APIC's timer */
     FALLS_SILENT,  /* A timer counts, but no longer interrupts. */
-    OVERWRITTEN,   /* A program writes a divisor to the PIT, or only a mode. */
+    JUMPS,
+    OVERWRITTEN, /* A program writes a divisor to the PIT, or only a mode. */
 };
 
 extern struct fault {
     enum fault_kind kind;
     enum pc_chip chip;
     double pace;
+    int64_t jump_ns;
 } fault;
 
 extern char boot_options[64];
@@ -27,15 +29,19 @@ extern bool is_verbose;
  */
 void generated_pc_boot(void (*on_record)(const char *line), void (*on_panic)(const char *why));
 
-/* Perhaps picks a fault, which comes within `ns` from now. Fills `fault` and `world.fault_ns`. */
-void generated_pc_plan_fault(int64_t ns);
+/* Once in `odds`, picks a fault that comes within `ns` from now. Fills `fault` and
+ * `world.fault_ns`. */
+void generated_pc_plan_fault(int odds, int64_t ns, bool may_jump);
 
 /* Whether the PC had that chip, in working order, when it was switched on. */
 bool generated_pc_has(enum pc_chip chip);
 bool generated_pc_has_silent_pit(void);
 
-/* Whether enough sound chips are left after the fault, to name the faulty one and to keep time. */
-bool generated_pc_can_go_on(void);
+/* Returns how many chips can be compared: the counters and the RTC. */
+int generated_pc_voters(void);
+
+/* For `on_panic`. The run may end only if too few sound chips are left, and must name the cause. */
+void generated_pc_judge_panic(const char *why);
 
 /* The main function of a generated test. Its arguments are the first seed and the count of seeds.
  * Each seed runs `test` in a process of its own. A single seed tells all that happens. */

@@ -10,6 +10,8 @@
 enum { PIT_CHANNEL_0 = 0x40, PIT_COMMAND = 0x43, PIT_MODE_0 = 0x30, PIT_MODE_2 = 0x34 };
 enum { RTC_INDEX = 0x70, RTC_DATA, RTC_A = 0x0A, RTC_DIVIDER_RESET = 0x76 };
 
+uint64_t dice;
+struct world world;
 static enum { NO_FAULT, PIT_STOPS, PIT_IS_FAST, RTC_STOPS, FAULTS } fault;
 
 /* On exact time QEMU's TSC counts nanoseconds, even on a CPU whose CPUID denies having one. */

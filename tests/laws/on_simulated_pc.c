@@ -72,20 +72,11 @@ static void read_record(const char *line)
         world_fail(5, "a sound chip is blamed");
 
     /* A narrow counter loses time in stalls. Then a vote takes place, and that blames nobody. */
-    bool stalls_explain_it = !generated_pc_has(PC_TSC) && world.stalled_ns > 50 * MS;
+    bool has_tsc = generated_pc_has(PC_TSC) && !(has_failed && fault.chip == PC_TSC);
+    bool stalls_explain_it = !has_tsc && world.stalled_ns > 50 * MS;
     if (!has_failed && !stalls_explain_it)
         world_fail(5, "the watchdog is alarmed on a sound PC");
     world.stalled_ns += stalls_explain_it * VOTE_NS;
-}
-
-static void judge_panic(const char *why)
-{
-    world_note(why);
-    if (world_ns() < world.fault_ns || generated_pc_can_go_on())
-        world_fail(5, "the run ended although sound chips were left");
-    if (!strstr(why, pc_chip_names[fault.chip]))
-        world_fail(5, "the error does not name the faulty chip");
-    exit(0);
 }
 
 /* A counter's or the RTC's fault always shows. A timer's may do no harm, or be mended by chance. */
@@ -100,10 +91,12 @@ static bool must_be_named(void)
 
 static void test(void)
 {
-    generated_pc_boot(read_record, judge_panic);
-    generated_pc_plan_fault(SECOND);
+    generated_pc_boot(read_record, generated_pc_judge_panic);
+    generated_pc_plan_fault(3, SECOND, false);
     double shows_after_ns = 2 * SECOND + UNSEEN_NS / absolute(fault.pace - 1);
-    if (fault.kind && shows_after_ns <= LONGEST_WAITING_NS && world.slowness <= 4)
+    bool may_stay_hidden = fault.kind == FAILS_IN_HALT; /* The program may never halt. */
+    if (fault.kind && !may_stay_hidden && shows_after_ns <= LONGEST_WAITING_NS &&
+        world.slowness <= 4)
         world.recovered_ns = world.fault_ns + (int64_t)shows_after_ns;
     program_run();
     for (int i = 0; i < COUNTER_COUNT; i++)

@@ -17,8 +17,6 @@
 #define MOST_PACE          4
 #define MOST_TIMERS        (TIMER_LIMIT - 1)
 
-uint64_t dice;
-struct world world;
 volatile int64_t program_first_call_ns;
 
 #define SAY(how, ...)                                                                              \

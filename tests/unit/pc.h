@@ -61,6 +61,9 @@ void pc_at(uint64_t ns, void (*event)(void));
 /* From now on the chip counts `pace` times as fast as it should. 0 stops it. */
 void pc_set_pace(enum pc_chip chip, double pace);
 
+/* The chip's count jumps by that much time, forward or back. */
+void pc_jump(enum pc_chip chip, int64_t ns);
+
 /* Gives the PIT's channel 0 a divisor behind the kernel's back. 0 leaves it waiting for one. */
 void pc_overwrite_divisor(uint32_t divisor);
 

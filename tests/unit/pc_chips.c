@@ -56,6 +56,12 @@ void pc_set_pace(enum pc_chip chip, double pace)
     cpu_plan();
 }
 
+void pc_jump(enum pc_chip chip, int64_t ns)
+{
+    crystals[chip].count_at_start += (double)ns * crystals[chip].counts_per_ns;
+    cpu_plan();
+}
+
 void chips_set_halted(bool is_halted)
 {
     if (pc.tsc_halt_loss)

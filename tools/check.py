@@ -1,7 +1,7 @@
 """`make check`: runs the self-test with no window, prints a table and writes it all as JSON.
 
-The exit status is 0 if it passed, 1 if a check failed or none finished, and 2 for bad arguments
-or a bad boot option.
+The exit status is 0 if it passed, 1 if a check failed or the self-test did not finish, and 2 for
+bad arguments or a bad boot option.
 """
 
 import argparse

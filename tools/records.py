@@ -17,7 +17,12 @@ from typing import Any, TextIO
 FIELD = re.compile(r'([^\s=]+)=("(?:[^"\\]|\\.)*"|\S*)')
 ESCAPE = re.compile(rb"\\(x[0-9a-f]{2}|.)")
 RECORD = re.compile(r"([A-Za-z_][\w-]*) +[^\s=]+=")
-COLOUR = re.compile(r"\x1b\[[\d;]*m")
+# What a terminal obeys and does not show (ECMA-48): a control sequence, such as a colour; a command
+# to its window; any other escape sequence; and the bytes that only fill time or ring the bell.
+UNSEEN = re.compile(r"\x1b(\[[0-?]*[ -/]*[@-~]|\][^\a\x1b\n]*|[ -/]*[0-~])|[\0\a\x11\x13]")
+# A record starts with the word before the line's first field. What stands before that word is the
+# logger's own, such as the time.
+LINE_PREFIX = re.compile(r"^[^=]*?(?<!\w)(?=[A-Za-z_][\w-]* +\w+=)")
 # Firmware and GRUB write to the same port, and may leave their last line unfinished.
 FIRST_RECORD = "boot version="
 JSON_FORMAT = 1
@@ -66,25 +71,25 @@ class Report:
 
 
 def last_self_test(records: list[Record]) -> list[Record]:
-    """The records of the last self-test that finished, and every error of the same boot."""
+    """The records of the last self-test, finished or not, and every error of the same boot."""
+    test: list[Record] = []
     errors: list[Record] = []
     its_errors = errors
-    running: list[Record] = []
-    finished: list[Record] = []
+    running = False
     for record in records:
-        if record["record"] == "boot" and finished:
-            errors = []
-        elif record["record"] == "boot":
-            errors.clear()
-        elif record["record"] == "error":
+        name, state = record["record"], record.get("state")
+        # A check begins a self-test too, because a log may have lost the line that starts it.
+        if (name, state) == ("selftest", "started") or (name == "check" and not running):
+            test, its_errors, running = [], errors, True
+        if name == "boot":
+            errors, running = [], False
+            its_errors = its_errors if test else errors
+        elif name == "error":
             errors.append(record)
-        elif record["record"] == "selftest" and record.get("state") == "started":
-            running = []
-        else:
-            running.append(record)
-            if record["record"] == "selftest" and record.get("state") == "finished":
-                finished, its_errors, running = running, errors, []
-    return finished + its_errors
+        elif running:
+            test.append(record)
+            running = (name, state) != ("selftest", "finished")
+    return test + its_errors
 
 
 def named(records: list[Record], name: str) -> list[Record]:
@@ -93,12 +98,16 @@ def named(records: list[Record], name: str) -> list[Record]:
 
 def why_checks_failed(test: list[Record]) -> list[str]:
     """Empty if the self-test finished and no check failed."""
-    if not named(test, "selftest"):
-        return ["no self-test finished"]
     failed = [str(check.get("name")) for check in named(test, "check")
               if check.get("result") == "fail"]
-    any_failed = failed or named(test, "selftest")[-1].get("failed")
-    return [f"failed: {', '.join(failed)}"] if any_failed else []
+    # Only the last record of a self-test counts the failures. A log may end in the middle of it.
+    counts = [record["failed"] for record in named(test, "selftest")
+              if isinstance(record.get("failed"), int)]
+    reasons = [f"failed: {', '.join(failed) or counts[0]}"] if failed or any(counts) else []
+    if not counts:
+        began = named(test, "selftest") or named(test, "check")
+        reasons.append("the last self-test did not finish" if began else "no self-test finished")
+    return reasons
 
 
 def as_json(report: Report) -> dict[str, Any]:
@@ -118,7 +127,7 @@ def printable(text: str) -> str:
 
 def print_table(report: Report, file: TextIO) -> int:
     """Prints the checks, the figures and the verdict. Returns the exit status: 0 for a pass, 1 if
-    a check failed or none finished, and 2 if only an error, such as a bad option, fails the run."""
+    a check failed or the self-test did not finish, and 2 if only an error fails the run."""
     test = last_self_test(report.in_order())
     rows = []
     for check in named(test, "check"):
@@ -141,11 +150,14 @@ def print_table(report: Report, file: TextIO) -> int:
 
 
 def read_saved(data: bytes) -> Report:
-    """Windows PowerShell saves a program's output as UTF-16, a terminal's log may hold colours, a
-    web page has no-break spaces, and an editor may drop the last line's end."""
+    """Windows PowerShell saves a program's output as UTF-16, a terminal's log may hold colours and
+    the time of each line, a web page has no-break spaces, and an editor may drop the last line's
+    end. A PC that restarts may do so in the middle of a line."""
     is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     text = data.decode("utf-16" if is_wide else "utf-8", errors="replace")
-    return Report(COLOUR.sub("", text).replace("\N{NO-BREAK SPACE}", " ") + "\n")
+    text = UNSEEN.sub("", text).replace("\N{NO-BREAK SPACE}", " ")
+    lines = text.replace(FIRST_RECORD, "\n" + FIRST_RECORD).splitlines()
+    return Report("".join(LINE_PREFIX.sub("", line) + "\n" for line in lines))
 
 
 def main() -> int:

@@ -12,6 +12,9 @@ LONGEST_MENU_OPTION=" screen=calibration"
 OPTIONS_LIMIT=$((KERNEL_LINE_LIMIT - ${#LONGEST_MENU_OPTION}))
 CPUS_OFF_OPTIONS=" screen=selftest cpus=off"
 VOLUME=TIMER18
+# Where Debian, Fedora and openSUSE, and Arch keep the text of GRUB's licence.
+GPL_PLACES=(/usr/share/common-licenses/GPL-3 /usr/share/licenses/grub2*/COPYING
+    /usr/share/licenses/spdx/GPL-3.0-or-later.txt)
 
 fail() {
     echo "$*" >&2
@@ -112,4 +115,29 @@ gather_files() {
     [ -z "$sprite" ] || cp -- "$sprite" "$tree/boot/sprite.bmp"
     write_menu >"$tree/boot/grub/grub.cfg"
     grub script-check "$tree/boot/grub/grub.cfg"
+}
+
+# add_grub_licence LINE...: puts GRUB's licence, its version and the way to its source into
+# $tree/boot/grub, with DOS's line ends. The lines say what we changed in GRUB.
+add_grub_licence() {
+    local licence version system
+    for licence in "${GPL_PLACES[@]}"; do
+        [ ! -f "$licence" ] || break
+    done
+    [ -f "$licence" ] ||
+        fail "The image must hold GRUB's licence, and none of these exists: ${GPL_PLACES[*]}"
+    version=$(sed -n 's/^grub_package_version="\(.*\)"/\1/p' "$(grub_folder i386-pc)/modinfo.sh")
+    system=$(sed -n 's/^PRETTY_NAME=//p' /etc/os-release | tr -d '"')
+    sed $'s/$/\r/' "$licence" >"$tree/boot/grub/copying.txt"
+    printf '%s\r\n' \
+        "The boot loader on this disk is GNU GRUB $version," \
+        "from the packages of $system." \
+        "Copyright (C) Free Software Foundation, Inc. It comes with no warranty, under" \
+        "the GNU General Public License, version 3 or later: see copying.txt." \
+        "" \
+        "Its source is that system's source package of GRUB. On Debian and Ubuntu:" \
+        "    apt-get source grub2=$version" \
+        "Debian's snapshot archive keeps the versions that apt no longer offers." \
+        "GRUB's own releases are at https://www.gnu.org/software/grub/" \
+        "" "$@" >"$tree/boot/grub/readme.txt"
 }

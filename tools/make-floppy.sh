@@ -15,6 +15,9 @@ CORE_SECTOR_AT=92    # where GRUB's boot sector keeps the number of core.img's f
 NEXT_SECTOR_AT=500   # where that sector keeps the number of the second
 # gzio unpacks a compressed file as GRUB reads it, so the menu is the same as the ISO's.
 MODULES=(biosdisk fat gzio normal test echo ls reboot multiboot2)
+# The machine code of "mov eax, cr4", "and eax, ~PAE" and "mov cr4, eax", and as many bytes of "nop".
+TURN_PAE_OFF='\x0f\x20\xe0\x83\xe0.\x0f\x22\xe0'
+DO_NOTHING='\x90\x90\x90\x90\x90\x90\x90\x90\x90'
 
 # sectors_of FILE...: prints how many sectors the files take together.
 sectors_of() {
@@ -30,12 +33,32 @@ set_byte() {
     printf '%b' "\\x$(printf %x "$3")" | dd of="$1" bs=1 seek="$2" conv=notrunc 2>/dev/null
 }
 
+# copy_grub_for_486 FOLDER: just before GRUB starts a kernel, it turns PAE off in the register CR4.
+# The first 486s have no CR4, and restart there. Under a BIOS, PAE is never on, so our copy of GRUB
+# leaves that step out.
+copy_grub_for_486() {
+    local original
+    original=$(grub_folder i386-pc)
+    cp -RL "$original" "$1"
+    sed "s/$TURN_PAE_OFF/$DO_NOTHING/g" "$original/relocator.mod" >"$1/relocator.mod"
+    if cmp -s "$original/relocator.mod" "$1/relocator.mod"; then
+        fail "$original/relocator.mod lacks the code that we change for a 486. Use GRUB 2.06."
+    fi
+    add_grub_licence \
+        "This copy of GRUB was changed for timer18 in December 2026, because the first" \
+        "486s have no CR4. In relocator.mod, which is inside core.img, nop replaces the" \
+        'three instructions under "Turn off PAE" in relocator16.S and relocator32.S of' \
+        "grub-core/lib/i386. timer18's tools/make-floppy.sh makes the change."
+}
+
 read_arguments floppy "$@"
 refuse_other_files $VOLUME_AT
 gather_files
 gzip -9 -n <"$tree/boot/timer18.elf" >"$scratch/kernel.gz"
 mv "$scratch/kernel.gz" "$tree/boot/timer18.elf"
-grub mkimage --format=i386-pc --prefix=/boot/grub --output="$tree/core.img" "${MODULES[@]}"
+copy_grub_for_486 "$scratch/grub"
+grub mkimage --directory="$scratch/grub" --format=i386-pc --prefix=/boot/grub \
+    --output="$tree/core.img" "${MODULES[@]}"
 
 file_sectors=$(sectors_of "$tree/core.img" "$tree"/boot/*.* "$tree"/boot/grub/*)
 excess=$((FIRST_FILE_SECTOR + FOLDER_SECTORS + file_sectors - DISK_SECTORS))

@@ -15,6 +15,7 @@ DISK_MODULES=(part_msdos part_gpt fat exfat ntfs iso9660)
 read_arguments iso "$@"
 refuse_other_files $VOLUME_AT
 gather_files
+add_grub_licence "timer18 has not changed this copy of GRUB."
 mkdir -p "$tree/efi/boot"
 echo 'source /boot/grub/grub.cfg' >"$tree/boot/grub/loopback.cfg"
 

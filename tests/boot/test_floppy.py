@@ -3,11 +3,13 @@
 import os
 import random
 import re
+import shutil
 import socket
 import subprocess
 
 import pytest
 
+from tests.boot import first_486
 from tests.boot.apps import make_app
 from tests.boot.firmware import NO_MENU
 from tests.boot.support import ELF, ROOT, start
@@ -30,17 +32,48 @@ def booting(image, hardware=OLD_PC):
                  hardware=f"{hardware} -drive file={image},if=floppy,format=raw,readonly=on")
 
 
-def test_a_486_with_4_mib_boots_it_with_options_and_a_sprite(tmp_path):
-    image = make_floppy(tmp_path, "--options", "hz=100 seconds=0.2",
-                        "--sprite", ROOT / "demo/art/sprite.bmp")
-    with booting(image) as qemu:
+def test_the_first_486_with_4_mib_boots_it_with_options_and_a_sprite(tmp_path, monkeypatch):
+    kernel, log = shutil.copy(ELF, tmp_path), tmp_path / "instructions.txt"
+    first_486.hide_cpuid(kernel)
+    monkeypatch.setenv("PATH", first_486.path_that_hides_cpuid_from_grub(tmp_path))
+    image = make_floppy(tmp_path, "--options", "hz=100 seconds=0.2", "--sprite",
+                        ROOT / "demo/art/sprite.bmp", kernel=kernel, grub="set timeout=1")
+    with booting(image, f"{OLD_PC} -d in_asm -D {log}") as qemu:
         report = qemu.wait_for("done")
         # The BIOS would stop the motor from its IRQ0 handler, which no longer runs.
         assert int(qemu.monitor("i /b 0x3f2").split()[-1], 16) & MOTORS == 0
+    ran = first_486.instructions_from_the_boot_sector_on(log.read_text())
+    assert len(ran) > 10_000
+    assert [line for code, line in ran if not first_486.has(code)] == []
     assert report.last("tick")["hz"] == pytest.approx(100, rel=1e-3)
     assert report.last("display")["kind"] == "vga" and report.last("done")["status"] == "ok"
     assert subprocess.check_output(["mtype", "-i", image, "::boot/sprite.bmp"]) == (
         ROOT / "demo/art/sprite.bmp").read_bytes()
+
+
+@pytest.mark.parametrize("cpu, source", [
+    ("486", "mov eax, cr0; bswap eax; xadd eax, ebx; invlpg [eax]; jz near $; fucompp; fnclex"),
+    ("later", "mov eax, cr4; mov cr4, eax; cpuid; rdtsc; rdtscp; rdmsr; cmovz ax, bx; sfence; "
+     "lock cmpxchg8b [eax]; nop dword [eax]; fcomip st1; fcmovb st1; fisttp dword [eax]; emms")])
+def test_later_instructions_are_told_from_those_of_the_first_486(tmp_path, cpu, source):
+    for instruction in source.split("; "):
+        (tmp_path / "one.asm").write_text(f"bits 32\n{instruction}\n")
+        subprocess.run(["nasm", "one.asm"], cwd=tmp_path, check=True)
+        assert first_486.has((tmp_path / "one").read_bytes()) == (cpu == "486"), instruction
+
+
+@pytest.mark.parametrize("kind, change", [("floppy", "was changed"), ("iso", "has not changed")])
+def test_an_image_holds_grubs_licence_and_version_and_the_way_to_its_source(tmp_path, kind, change):
+    image = tmp_path / "image"
+    subprocess.run([ROOT / f"tools/make-{kind}.sh", ELF, image], check=True)
+    reader = ["mtype", "-i", image] if kind == "floppy" else ["bsdtar", "-xOf", image]
+    folder = "::boot/grub" if kind == "floppy" else "boot/grub"
+    notice, licence = (subprocess.check_output([*reader, f"{folder}/{name}.txt"], text=True)
+                       for name in ("readme", "copying"))
+    version = subprocess.check_output(["grub-mkimage", "--version"], text=True).split()[-1]
+    assert f"GRUB {version}," in notice and f"source grub2={version}\n" in notice
+    assert change in notice
+    assert "Version 3, 29 June 2007" in licence and "END OF TERMS AND CONDITIONS" in licence
 
 
 def test_dosbox_boots_it_and_has_a_real_retrace(tmp_path):

@@ -67,9 +67,14 @@ static enum outcome show_frames(const struct screen *screen, uint64_t stay_ns)
     }
 }
 
+bool tour_is_running(void)
+{
+    return options.screen == SCREEN_TOUR;
+}
+
 int app_main(void)
 {
-    bool touring = options.screen == SCREEN_TOUR;
+    bool touring = tour_is_running();
     size_t index = touring ? SCREEN_DEMO : options.screen;
     shared_sprite_load();
     workload_reset();

@@ -16,4 +16,7 @@ struct screen {
 extern const struct screen sprite_screen, race_screen, clocks_screen, calibration_screen,
     interrupts_screen, selftest_screen;
 
+/* In main.c. Whether the screens follow each other by themselves, as with screen=tour. */
+bool tour_is_running(void);
+
 #endif

@@ -15,6 +15,7 @@
 #include <timer18/text.h>
 
 #define COLOR_STEPS_PER_SECOND 9 /* the original's frame rate; at 70 the caption would strobe */
+#define TITLE_HEIGHT           11
 #define CAPTION_Y              16
 #define TIME_Y                 172
 #define FPS_X                  120
@@ -40,6 +41,15 @@ static void lift_sprite(void)
     canvas_write(x, y, shared_sprite()->width, shared_sprite()->height, under_sprite);
 }
 
+/* The sprite passes behind the title and the keys, so that they can always be read. */
+static void hide_sprite_behind_bars(void)
+{
+    int width = shared_sprite()->width, height = shared_sprite()->height;
+    for (int row = 0; row < height; row++)
+        if (y + row < TITLE_HEIGHT || y + row >= KEYS_Y)
+            canvas_write(x, y + row, width, 1, &under_sprite[row * width]);
+}
+
 static void place_sprite(void)
 {
     const struct sprite *sprite = shared_sprite();
@@ -47,6 +57,7 @@ static void place_sprite(void)
     y = motion_bounce(distance, CANVAS_HEIGHT - sprite->height);
     canvas_read(x, y, sprite->width, sprite->height, under_sprite);
     sprite_draw(sprite, x, y);
+    hide_sprite_behind_bars();
 }
 
 static void draw_captions(uint8_t c)
@@ -73,7 +84,7 @@ static bool sprite_crossed(int old_y, int top, int bottom)
 static int draw_key(int left, const char *key, const char *setting)
 {
     left = text_draw(left, KEYS_Y, COLOR_YELLOW, TEXT_NO_PAPER, "%s", key);
-    return text_draw(left + 4, KEYS_Y, COLOR_LIGHT_GRAY, TEXT_NO_PAPER, "%s", setting) + 8;
+    return text_draw(left + 4, KEYS_Y, COLOR_LIGHT_GRAY, TEXT_NO_PAPER, "%s", setting) + 6;
 }
 
 static void draw_keys(void)
@@ -84,7 +95,16 @@ static void draw_keys(void)
     int left = draw_key(1, "↑↓", delay);
     left = draw_key(left, "M", motion == MOTION_SMOOTH ? "smooth" : "classic");
     draw_key(left, "P", pacer_name(pacer_pacing()));
-    draw_key(CANVAS_WIDTH - 54, "Tab", "lab");
+    draw_key(CANVAS_WIDTH - 60, "Tab", "next");
+}
+
+static void draw_title(void)
+{
+    canvas_fill(0, 0, CANVAS_WIDTH, TITLE_HEIGHT, COLOR_BLACK);
+    int left = text_draw(4, 2, COLOR_WHITE, TEXT_NO_PAPER, "timer18: ");
+    text_draw(left, 2, COLOR_LIGHT_GRAY, TEXT_NO_PAPER, "%s",
+              tour_is_running() ? "tour running, self-test at end"
+                                : "Tab 5 times for the self-test");
 }
 
 static void enter(void)
@@ -95,7 +115,7 @@ static void enter(void)
     first_frame_ns = 0;
     drawn = (struct texts){.fps = -1};
     backdrop_draw();
-    text_draw(4, 2, COLOR_LIGHT_GRAY, TEXT_NO_PAPER, "%s", run_display_note());
+    draw_title();
     draw_keys();
     canvas_read(FPS_X, FPS_Y, FPS_WIDTH, TEXT_CELL, under_fps);
     place_sprite();

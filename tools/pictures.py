@@ -61,6 +61,7 @@ SCENES = {
     "interrupts": Scene("", ticks_were_lost, keys=("h",)),
     "selftest": Scene("", checks_are_done, hardware="-smp 4"),
     "selftest-figures": Scene("", figures_are_shown, hardware="-smp 4"),
+    "selftest-help": Scene("", checks_are_done, keys=("f1",)),
     "selftest-code": Scene("", code_is_shown, hardware="-smp 4"),
 }
 

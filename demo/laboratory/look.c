@@ -4,7 +4,6 @@
 #include "kernel/lib/utf8.h"
 
 #include <timer18/canvas.h>
-#include <timer18/run.h>
 
 #define MARGIN       4
 #define TITLE_HEIGHT 13
@@ -64,9 +63,14 @@ void look_page(const char *question, const struct look_key *keys)
     canvas_fill(0, 0, CANVAS_WIDTH, TITLE_HEIGHT, LOOK_BAR);
     canvas_fill(0, TITLE_HEIGHT, CANVAS_WIDTH, 1, LOOK_ACCENT);
     text_draw(MARGIN, 3, LOOK_BRIGHT, TEXT_NO_PAPER, "%s", question);
-    canvas_fill(0, LOOK_BOTTOM, CANVAS_WIDTH, KEY_BAR_Y - LOOK_BOTTOM, LOOK_PANEL);
-    text_draw(MARGIN, NOTE_Y, LOOK_DIM, TEXT_NO_PAPER, "%s", run_display_note());
     draw_key_bar(keys, (struct look_key){"Tab", "next"}, (struct look_key){"Esc", "end"});
+}
+
+void look_note(const char *key, const char *text)
+{
+    canvas_fill(0, LOOK_BOTTOM, CANVAS_WIDTH, KEY_BAR_Y - LOOK_BOTTOM, LOOK_PANEL);
+    int x = key ? text_draw(MARGIN, NOTE_Y, LOOK_KEY, TEXT_NO_PAPER, "%s", key) + KEY_GAP : MARGIN;
+    text_draw(x, NOTE_Y, key ? LOOK_TEXT : LOOK_DIM, TEXT_NO_PAPER, "%s", text);
 }
 
 void look_field(int x, int y, int columns, uint8_t ink, uint8_t paper, const char *format, ...)

@@ -1,5 +1,5 @@
-/* The look that the laboratory screens share: a title, a body of 40 columns, a note on the
- * display and a bar of keys. */
+/* The look that the laboratory screens share: a title, a body of 40 columns, room for a
+ * note, and a bar of keys. */
 #ifndef DEMO_LABORATORY_LOOK_H
 #define DEMO_LABORATORY_LOOK_H
 
@@ -38,6 +38,9 @@ void look_page(const char *question, const struct look_key *keys);
 
 /* Redraws the bar of keys for a page that stays up after the run, with Enter and B added. */
 void look_closing_keys(const struct look_key *keys);
+
+/* Draws one line above the bar of keys. It starts with the name of a key, unless `key` is NULL. */
+void look_note(const char *key, const char *text);
 
 /* Text that replaces what stood there: it first fills `columns` cells with `paper`. */
 void look_field(int x, int y, int columns, uint8_t ink, uint8_t paper, const char *format, ...)

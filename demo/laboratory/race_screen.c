@@ -185,6 +185,7 @@ static void enter(void)
 {
     static const struct look_key keys[] = {{"↑↓", "delay"}, {"P", "pacing"}, {0}};
     look_page("Why measure time?", keys);
+    look_note(NULL, run_display_note()); /* The display decides what each pacing can do. */
     palette_set(lanes[FIXED].color, 0xFF80C8);
     palette_set(lanes[CLASSIC].color, 0xB8A0FF);
     for (int i = 0; i < LANES; i++) {

@@ -3,6 +3,7 @@
 #include "demo/laboratory/histogram_chart.h"
 #include "drivers/cpu.h"
 #include "kernel/calibration/references.h"
+#include "kernel/gfx/console.h"
 #include "kernel/gfx/display.h"
 #include "kernel/lib/qr.h"
 #include "kernel/run/settings.h"
@@ -33,6 +34,23 @@ static enum check_result verdict(void)
     return selftest_count(CHECK_FAIL)   ? CHECK_FAIL
            : selftest_count(CHECK_WARN) ? CHECK_WARN
                                         : CHECK_PASS;
+}
+
+struct verdict_text {
+    char text[CANVAS_WIDTH / TEXT_CELL + 1];
+};
+
+static struct verdict_text verdict_in_words(void)
+{
+    struct verdict_text words = {"PASS: this PC keeps time"};
+    int warned = selftest_count(CHECK_WARN);
+    if (verdict() == CHECK_FAIL)
+        text_format(words.text, sizeof words.text, "FAIL: %d of %d checks failed",
+                    selftest_count(CHECK_FAIL), CHECK_COUNT);
+    else if (warned)
+        text_format(words.text, sizeof words.text, "PASS, with %d warning%s", warned,
+                    warned > 1 ? "s" : "");
+    return words;
 }
 
 /* ---- The verdict ---- */
@@ -71,7 +89,7 @@ static void draw_panel(unsigned turn)
 
 static void draw_banner(void)
 {
-    int y = BANNER_Y + 2, warned = selftest_count(CHECK_WARN);
+    int y = BANNER_Y + 2;
     if (selftest_is_running()) {
         canvas_fill(0, BANNER_Y, (int)(selftest_progress() * CANVAS_WIDTH), BANNER_HEIGHT,
                     LOOK_RULE);
@@ -80,13 +98,7 @@ static void draw_banner(void)
         return;
     }
     canvas_fill(0, BANNER_Y, CANVAS_WIDTH, BANNER_HEIGHT, inks[verdict()]);
-    if (verdict() == CHECK_FAIL)
-        PUT(LEFT, y, LOOK_PAPER, "FAIL: %d of %d checks failed", selftest_count(CHECK_FAIL),
-            CHECK_COUNT);
-    else if (warned)
-        PUT(LEFT, y, LOOK_PAPER, "PASS, with %d warning%s", warned, warned > 1 ? "s" : "");
-    else
-        PUT(LEFT, y, LOOK_PAPER, "PASS: this PC keeps time");
+    PUT(LEFT, y, LOOK_PAPER, "%s", verdict_in_words().text);
 }
 
 void verdict_page_paint(const struct look_key *keys, unsigned turn)
@@ -102,6 +114,37 @@ void verdict_page_paint(const struct look_key *keys, unsigned turn)
         PUT(COLUMN(13), y, LOOK_TEXT, "%s", check->detail);
     }
     draw_panel(turn);
+    look_note("F1", "or H: what do these checks mean?");
+}
+
+/* ---- The closing summary. It is text, so it has only the 16 standard colours. ---- */
+
+static const uint8_t console_inks[] = {[CHECK_WAITING] = COLOR_LIGHT_GRAY,
+                                       [CHECK_SKIP] = COLOR_LIGHT_GRAY,
+                                       [CHECK_PASS] = COLOR_LIGHT_GREEN,
+                                       [CHECK_WARN] = COLOR_YELLOW,
+                                       [CHECK_FAIL] = COLOR_LIGHT_RED};
+
+static void print_checks(void)
+{
+    for (int id = 0; id < CHECK_COUNT; id++) {
+        const struct check *check = selftest_check(id);
+        console_print(console_inks[check->result], "%-8s %-4s %s\n", check_name(id),
+                      check_result_word(check->result), check->detail);
+    }
+    console_print(COLOR_LIGHT_GRAY, "\n");
+}
+
+void verdict_print(void)
+{
+    console_print(console_inks[verdict()], "%s\n\n", verdict_in_words().text);
+    print_checks();
+}
+
+void no_verdict_print(void)
+{
+    console_print(COLOR_WHITE, "No verdict: the self-test was stopped.\n\n");
+    print_checks();
 }
 
 /* ---- The figures ---- */
@@ -166,8 +209,8 @@ void code_page_paint(void)
         : verdict() == CHECK_WARN ? "PASS (warning)"
                                   : "PASS");
     look_paragraph(TEXT_X, MARGIN + 2 * LOOK_LINE, TEXT_X, CANVAS_WIDTH, LOOK_LINE,
-                   "Scan this with a phone. It is the result as plain text, with no serial "
-                   "numbers. Please paste it into an issue, pass or fail.");
+                   "Scan this with a phone, to keep the result or to send it to someone. It is "
+                   "plain text, with no serial numbers.");
     int y = CANVAS_HEIGHT - MARGIN - TEXT_CELL;
     PUT(PUT(TEXT_X, y, LOOK_KEY, "Q "), y, LOOK_TEXT, "back");
 }

@@ -1,4 +1,4 @@
-/* The self-test's three pages. Each function paints the whole canvas. */
+/* The self-test's results, as pages and as text. Each page paints the whole canvas. */
 #ifndef DEMO_LABORATORY_SELFTEST_PAGES_H
 #define DEMO_LABORATORY_SELFTEST_PAGES_H
 
@@ -13,5 +13,10 @@ void figures_page_paint(const struct look_key *keys);
 
 /* The QR code. Call only when the self-test has finished. */
 void code_page_paint(void);
+
+/* These print the verdict and the checks in the closing summary: the first for a self-test that
+ * has finished, and the second for one that was cut short. */
+void verdict_print(void);
+void no_verdict_print(void);
 
 #endif

@@ -1,4 +1,5 @@
 /* The self-test's screen. kernel/selftest/ measures, and this file chooses the page to show. */
+#include "demo/laboratory/selftest_help.h"
 #include "demo/laboratory/selftest_pages.h"
 #include "demo/screen.h"
 #include "demo/workload.h"
@@ -12,7 +13,7 @@
 #define TURN_NS   (5 * NS_PER_SECOND)
 #define UPDATE_NS (250 * NS_PER_MS)
 
-enum page { VERDICT, CODE, FIGURES };
+enum page { VERDICT, CODE, FIGURES, HELP };
 
 /* The keyboard may be dead, so until a key is pressed the pages take turns by themselves. */
 static const enum page unattended[] = {VERDICT, CODE, VERDICT, FIGURES};
@@ -20,6 +21,7 @@ static const enum page unattended[] = {VERDICT, CODE, VERDICT, FIGURES};
 static enum page page;
 static bool attended, run_is_over;
 static unsigned turn, advice_turn;
+static int help_page;
 static uint64_t next_paint_ns;
 
 static void paint(void)
@@ -29,6 +31,8 @@ static void paint(void)
         verdict_page_paint(keys, advice_turn);
     else if (page == FIGURES)
         figures_page_paint(keys);
+    else if (page == HELP)
+        help_page_paint(keys, help_page);
     else
         code_page_paint();
     if (run_is_over && page != CODE)
@@ -54,6 +58,7 @@ static void show_first_page(void)
 static void start(void)
 {
     selftest_start();
+    run_replace_figures(NULL); /* The last verdict has gone. */
     show_first_page();
 }
 
@@ -73,6 +78,13 @@ static void take_turns(void)
         show(VERDICT); /* for the next piece of advice */
 }
 
+static void finish(void)
+{
+    run_replace_figures(verdict_print);
+    if (page != HELP) /* The user may be in the middle of a sentence. */
+        show_first_page();
+}
+
 static void draw(float fps)
 {
     (void)fps;
@@ -84,26 +96,54 @@ static void draw(float fps)
     selftest_step();
     pacer_resume(); /* a step takes many frames on purpose, so they do not count as missed */
     if (!selftest_is_running())
-        show_first_page();
+        finish();
     else if (deadline_passed(next_paint_ns))
         paint();
 }
 
+/* The verdict comes back after the last page of help. */
+static void show_more_help(void)
+{
+    help_page = page == HELP ? help_page + 1 : 0;
+    show(help_page < help_page_count() ? HELP : VERDICT);
+}
+
+/* Only Esc ends the run, so that a stray key cannot end a soak of many hours. Every key that has no
+ * other job shows the help. */
 static bool handle_key(int key)
 {
     attended = true;
-    if (key == 'r' && !run_is_over)
-        start();
-    else if (key == 'f')
+    switch (key) {
+    case KEY_ESCAPE:
+        if (selftest_is_running())
+            run_replace_figures(no_verdict_print);
+        return false;
+    case 'r':
+        if (!run_is_over)
+            start();
+        break;
+    case 'f':
         show(page == FIGURES ? VERDICT : FIGURES);
-    else if (key == 'q' && !selftest_is_running())
-        show(page == CODE ? VERDICT : CODE);
-    return key == 'r' || key == 'f' || key == 'q';
+        break;
+    case 'q':
+        if (!selftest_is_running())
+            show(page == CODE ? VERDICT : CODE);
+        break;
+    default:
+        show_more_help();
+    }
+    return true;
+}
+
+/* The tour waits for a user who is reading the help. */
+static bool is_busy(void)
+{
+    return selftest_is_running() || (page == HELP && tour_is_running());
 }
 
 static void linger(int key)
 {
-    if (key != KEY_NONE)
+    if (key != KEY_NONE && key != KEY_ENTER && key != 'b') /* The kernel acts on Enter and B. */
         handle_key(key);
     take_turns();
 }
@@ -119,5 +159,5 @@ const struct screen selftest_screen = {.enter = enter,
                                        .draw = draw,
                                        .handle_key = handle_key,
                                        .leave = selftest_stop,
-                                       .is_busy = selftest_is_running,
+                                       .is_busy = is_busy,
                                        .stay = stay};

@@ -29,16 +29,22 @@
 #define UPDATE_NS     (50 * NS_PER_MS)
 
 static void (*update_picture)(int key);
+static void (*print_own_figures)(void);
 
 void run_keep_picture(void (*update)(int key))
 {
     update_picture = update;
 }
 
+void run_replace_figures(void (*print)(void))
+{
+    print_own_figures = print;
+}
+
 const char *run_display_note(void)
 {
     if (display()->kind != DISPLAY_VGA)
-        return "framebuffer: mode 13h, 0x3DA not in use";
+        return "framebuffer, no retrace: paced by clock";
     if (refresh_retrace() == RETRACE_REAL)
         return "mode 13h, real retrace at 0x3DA";
     return refresh_retrace() == RETRACE_FAKE ? "mode 13h, fake retrace: paced by clock"
@@ -65,6 +71,7 @@ int run_program(void)
     time_limit_start(options.seconds);
     timer18_reset_time();
     update_picture = NULL;
+    print_own_figures = NULL;
 
     int result = app_main();
 
@@ -76,10 +83,8 @@ int run_program(void)
     return result;
 }
 
-static void print_summary(const struct run_summary *summary, int result)
+static void print_figures(const struct run_summary *summary)
 {
-    console_open();
-    console_print(COLOR_WHITE, "timer18 %s\n\n", TIMER18_VERSION);
     console_print(COLOR_LIGHT_GRAY,
                   "Frames           %llu\n"
                   "Frame rate       %.2f fps\n"
@@ -89,6 +94,16 @@ static void print_summary(const struct run_summary *summary, int result)
                   "Sprite speed     %.2f px/s\n\n",
                   summary->frames, summary->fps, summary->missed, summary->jitter_p99_us,
                   summary->idle_pct, summary->speed_px_s);
+}
+
+static void print_summary(const struct run_summary *summary, int result)
+{
+    console_open();
+    console_print(COLOR_WHITE, "timer18 %s\n\n", TIMER18_VERSION);
+    if (print_own_figures)
+        print_own_figures();
+    else
+        print_figures(summary);
     console_print(COLOR_YELLOW, "Enter: run again    B: reboot\n\n");
     if (result)
         console_print(COLOR_LIGHT_RED, "The program returned %d.", result);

@@ -12,6 +12,10 @@ int run_program(void);
  */
 void run_keep_picture(void (*update)(int key));
 
+/* Makes the summary of this run call `print` in place of the figures on its frames. `print` writes
+ * with console_print. NULL brings the figures back. */
+void run_replace_figures(void (*print)(void));
+
 /* Reports the run that ended with `result`, and shows its summary. Returns when the user asks for
  * another. */
 void run_close(int result);

@@ -56,7 +56,6 @@ def shows_text(qemu, text, left=0):
 
 
 def wait_for_text(qemu, text, left=0):
-    """The sprite may be passing over it."""
     def is_shown():
         qemu.run_until_halted()
         return shows_text(qemu, text, left)

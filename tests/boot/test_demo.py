@@ -50,6 +50,20 @@ def test_the_scene_and_the_moving_sprite():
     assert changed.crop((0, 24, 320, 172)).getbbox() is None  # it leaves no trail
 
 
+def test_the_sprite_passes_behind_the_title_and_the_keys():
+    def bars_with_sprite_at(lowest, highest):
+        with qemu.steps_of(0.02):
+            qemu.wait_until(lambda: lowest <= qemu.report().last("frame")["y"] <= highest, "it")
+        qemu.run_until_halted()
+        picture = canvas(qemu)
+        return [picture.crop(box).tobytes() for box in [(0, 0, 320, 11), (0, 192, 320, 200)]]
+
+    with start("trace=frames hz=100") as qemu:
+        qemu.wait_for("frame", 2)
+        assert (bars_with_sprite_at(0, 8) == bars_with_sprite_at(50, 150)
+                == bars_with_sprite_at(177, 180))
+
+
 def test_a_key_ends_in_readable_text_and_enter_runs_again():
     with start() as qemu:
         qemu.wait_for("second")

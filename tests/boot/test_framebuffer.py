@@ -18,7 +18,7 @@ def check_demo_then_summary(qemu, fps):
     screenshot = qemu.screenshot()
     assert screenshot.size == (display["width"], display["height"])
     assert_shows_demo(screenshot)
-    wait_for_text(qemu, "mode 13h, 0x3DA not in use", left=4 + 8 * len("framebuffer: "))
+    assert shows_text(qemu, "Tab 5 times for the self-test", left=4 + 8 * len("timer18: "))
 
     qemu.press("esc")
     report = qemu.wait_for("done")
@@ -42,6 +42,10 @@ def test_bios_framebuffer_entry_on_a_cpu_with_no_pae(tmp_path):
     iso = make_iso(tmp_path, grub=FRAMEBUFFER_ENTRY)
     with SteppedQemu(booting(iso, hardware="-cpu pentium", video="-vga cirrus")) as qemu:
         check_demo_then_summary(qemu, 60)
+        qemu.press("ret")
+        qemu.wait_for_more("second")
+        qemu.press("tab")
+        wait_for_text(qemu, "framebuffer, no retrace: paced by clock", left=4)
 
 
 def test_uefi_menu_leads_back_to_the_firmware(tmp_path):

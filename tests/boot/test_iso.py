@@ -73,7 +73,8 @@ def test_mode_13h_is_up_within_1_s_of_the_menus_end(medium, tmp_path):
 
 @pytest.mark.parametrize("screen", SCREENS)
 def test_menu_entry_passes_the_options_and_has_the_last_word_on_the_screen(screen, tmp_path):
-    iso = make_iso(tmp_path, "hz=100 screen=race", f"{NO_MENU}; set default={screen}")
+    entry = screen if screen in ("selftest", "tour") else f"screens>{screen}"
+    iso = make_iso(tmp_path, "hz=100 screen=race", f"{NO_MENU}; set default='{entry}'")
     assert command_line(iso) == f"hz=100 screen=race screen={screen}"
 
 
@@ -82,6 +83,19 @@ def test_menu_entry_passes_the_options_and_has_the_last_word_on_the_screen(scree
     ("x" * LONGEST_OPTIONS, "x" * LONGEST_OPTIONS + " usb=off")], ids=["short", "longest"])
 def test_menu_entry_turns_usb_off(options, line, tmp_path):
     assert command_line(make_iso(tmp_path, options, f"{NO_MENU}; set default=usb-off")) == line
+
+
+def test_the_self_test_is_second_and_the_single_screens_are_in_a_submenu(tmp_path):
+    def entries():
+        return re.findall(r"│[ *](\w+)", text_screen(qemu))
+
+    with SteppedQemu(booting(make_iso(tmp_path, grub="set timeout=-1"), shift=8)) as qemu:
+        wait_for_menu(qemu)
+        assert entries() == ["Start", "Self", "Tour", "Single", "Self", "Start", "Start"]
+        qemu.press("down", "down", "down", "ret")
+        with qemu.steps_of(0.05):
+            qemu.wait_until(lambda: "Interrupts" in entries(), "the submenu")
+        assert entries() == ["Sprite", "Race", "Clocks", "TSC", "Interrupts"]
 
 
 def test_a_programs_menu_has_its_name_and_none_of_the_screens(tmp_path):
@@ -110,7 +124,7 @@ def test_hostile_options_stay_text(tmp_path):
 
 def test_the_longest_options_fit_the_longest_entry(tmp_path):
     options = "delay=" + "0" * (LONGEST_OPTIONS - len("delay="))
-    iso = make_iso(tmp_path, options, f"{NO_MENU}; set default=calibration")
+    iso = make_iso(tmp_path, options, f"{NO_MENU}; set default='screens>calibration'")
     with SteppedQemu(booting(iso)) as qemu:
         assert qemu.wait_for("display").all("error") == []
         assert len(peek.text_at(qemu, peek.address_of("boot.command_line"))) == 1023

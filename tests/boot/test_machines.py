@@ -146,8 +146,6 @@ def check_demo(pc, qemu):
     last = peek.last_tick(qemu)
     if pc.display != "none":
         assert_shows_demo(qemu.screenshot())
-    if pc.display == "framebuffer":
-        wait_for_text(qemu, "framebuffer:", left=4)
     if "i8042=off" not in pc.hardware:
         qemu.press("esc")
         assert qemu.wait_for("done").last("done")["status"] == "ok"
@@ -174,6 +172,8 @@ def test_uefi_starts_the_tour_by_itself_and_keeps_time(tmp_path):
         qemu.wait_for("boot")
         assert peek.text_at(qemu, peek.address_of("boot.command_line")) == "screen=tour"
         assert_grub_had_no_error(qemu)
+        qemu.wait_for("second")
+        wait_for_text(qemu, "tour running, self-test at end", left=4 + 8 * len("timer18: "))
         check_demo(PLAIN_UEFI, qemu)
 
 

@@ -67,7 +67,7 @@ def test_tab_walks_through_every_screen_and_escape_ends_the_run():
             next_record(qemu, "second", ["tab"], screen=screen)
             image = whole_picture(qemu)
             assert len(pixels(image, BRIGHT, 0, 13)) > 100, f"{screen} has no title"
-            assert len(pixels(image, DIM, 180, 188)) > 100, f"{screen} has no display note"
+            assert (len(pixels(image, DIM, 180, 188)) > 100) == (screen == "race"), "display note"
             assert len(pixels(image, KEY, 189, 200)) > 100, f"{screen} names no keys"
         next_record(qemu, "second", ["tab"], screen="demo")
         assert next_record(qemu, "done", ["esc"])["status"] == "ok"

@@ -13,7 +13,10 @@
 #define SHORTEST_REFRESH_NS (NS_PER_SECOND / 400)
 #define LONGEST_REFRESH_NS  (NS_PER_SECOND / 40)
 #define PROBE_TRIES         30
-#define PROBE_TIMEOUTS      3
+
+/* The bit counts as stuck after this many looks, which take half a second if nothing stalls. */
+#define STUCK_LOOKS 2000
+#define LOOK_NS     (250 * NS_PER_US)
 
 /* The CPU wakes this long before a retrace, and then polls. It wakes earlier if recent halts have
  * ended late, as they do in an emulator on a busy computer. If only the tick can end a halt, the
@@ -43,20 +46,30 @@ static uint64_t early_ns;
 static int mispredictions;
 static uint64_t retry_at_ns, retry_after_ns;
 
+/* The CPU sees nothing during a stall, so one long wait could end before it had watched the bit at
+ * all. This makes many short waits instead. A stall of any length spoils only one of them. */
+static bool find_first_edge(struct moment *edge)
+{
+    for (int looks = 0; looks < STUCK_LOOKS; looks++) {
+        if (retrace_wait(0, deadline_after(LOOK_NS), edge))
+            return true;
+    }
+    return false;
+}
+
 /* The retrace is real if two intervals in a row have nearly the same, plausible length. A stall can
  * spoil an interval, so there are many tries. */
 static enum retrace_kind probe(void)
 {
-    uint64_t last_edge_ns = 0;
+    struct moment edge;
+    if (!find_first_edge(&edge))
+        return RETRACE_ABSENT;
+    uint64_t last_edge_ns = edge.ns;
     uint64_t last_interval = 0;
-    int timeouts = 0;
-    for (int tries = 0; tries < PROBE_TRIES && timeouts < PROBE_TIMEOUTS; tries++) {
-        struct moment edge;
-        if (!retrace_wait(0, deadline_after(LONGEST_REFRESH_NS), &edge)) {
-            timeouts += !last_edge_ns;
+    for (int tries = 1; tries < PROBE_TRIES; tries++) {
+        if (!retrace_wait(0, deadline_after(LONGEST_REFRESH_NS), &edge))
             continue;
-        }
-        uint64_t interval = last_edge_ns ? edge.ns - last_edge_ns : 0;
+        uint64_t interval = edge.ns - last_edge_ns;
         if (interval >= SHORTEST_REFRESH_NS && interval <= LONGEST_REFRESH_NS &&
             MAX(interval, last_interval) - MIN(interval, last_interval) < interval / 100) {
             timing = (struct refresh_timing){edge.ns, (double)(interval + last_interval) / 2};
@@ -65,7 +78,7 @@ static enum retrace_kind probe(void)
         last_edge_ns = edge.ns;
         last_interval = interval;
     }
-    return last_edge_ns ? RETRACE_FAKE : RETRACE_ABSENT;
+    return RETRACE_FAKE;
 }
 
 static void probe_and_report(void)

@@ -8,6 +8,7 @@
 #include "tests/unit/unit.h"
 
 #include <timer18/clock.h>
+#include <timer18/vga.h>
 
 #define PULSE_NS 64000 /* two lines, as on a real VGA */
 
@@ -23,6 +24,11 @@ const struct display *display(void)
 
 void display_show(void)
 {
+}
+
+bool display_has_shown(void)
+{
+    return true;
 }
 
 static uint64_t ns_into_refresh(void)
@@ -127,12 +133,43 @@ TEST(looking_again_costs_no_frame_while_there_is_nothing_to_find)
     }
 }
 
+static uint32_t turn_ns;
+
+/* A busy host runs the PC in short turns, for an eighth of the time. */
+static void stall(void)
+{
+    pc_pause(6ULL * turn_ns + random_below(2 * turn_ns));
+    pc_at(pc.now_ns + turn_ns, stall);
+}
+
+static void ask_on_a_busy_host(void)
+{
+    monitor_hz = first_hz;
+    pc_boot_with("");
+    pc_at(pc.now_ns + random_below(turn_ns), stall);
+    uint64_t start_ns = pc.now_ns;
+    refresh_start(VGA_REFRESH_HZ);
+    assert_int_equal(vga_is_there(), monitor_hz != 0);
+    assert_true(pc.now_ns - start_ns < 6 * NS_PER_SECOND);
+}
+
+TEST(stalls_do_not_change_whether_the_vga_is_there)
+{
+    static const double rates[] = {60, 70.086, 50, -1};
+    for (int i = 0; i <= 40; i++) {
+        first_hz = i < 40 ? rates[i % 4] : 0;
+        turn_ns = 500 * NS_PER_US + random_below(12 * NS_PER_MS);
+        pc_run(modern, ask_on_a_busy_host);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_fast_panel_is_real),
         cmocka_unit_test(a_retrace_that_appears_changes_or_vanishes_is_probed_again),
         cmocka_unit_test(looking_again_costs_no_frame_while_there_is_nothing_to_find),
+        cmocka_unit_test(stalls_do_not_change_whether_the_vga_is_there),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

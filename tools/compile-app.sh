@@ -67,39 +67,111 @@ while IFS= read -r word; do
     [ -z "$word" ] || c_flags+=("$word")
 done <<<"$words"
 
+# Old editors marked their files. In DOS, a Ctrl-Z ends the text, and what follows it is waste. In
+# Windows, a byte order mark may begin it. A compiler that trips on a mark reads copies without it.
+# The copies lie in a tree like the real one, so that they find each other as the originals do.
+ctrl_z=$'\x1a' byte_order_mark=$'\xef\xbb\xbf'
+copies=$parts/copies
+trap 'rm -rf "$copies"' EXIT
+
+# Prints where the copies of a folder's files go.
+copy_of() {
+    printf '%s\n' "$copies$(CDPATH='' cd -- "$1" && pwd)"
+}
+
+# Each of these two takes a compiler's arguments, and prints the names of the included files.
+
+c_includes() {
+    "$compiler" "$@" -M -MG -H 2>&1 >/dev/null | LC_ALL=C sed -n 's/^\.\.* //p' || true
+}
+
+asm_includes() {
+    nasm "$@" -E 2>/dev/null | LC_ALL=C sed -n 's/^%line [^ ]* //p' | LC_ALL=C sort -u || true
+}
+
+# copy_sources KIND FILES ARGUMENT...: copies the FILES, which are named one to a line. A mark can
+# hide an include, so the compiler is then asked, with the ARGUMENTs, what else the copies include.
+copy_sources() {
+    local names=$2 file copy has_copied=yes words=("${@:3}")
+    rm -rf "$copies"
+    while [ "$has_copied" ]; do
+        has_copied=
+        while IFS= read -r file; do
+            [[ -f $file && $file != "$copies"/* ]] || continue
+            copy=$(copy_of "$(dirname -- "$file")")/${file##*/}
+            [ ! -e "$copy" ] || continue
+            has_copied=yes
+            mkdir -p "${copy%/*}"
+            # The first line gives the original's name, for messages and for gdb.
+            if [ "$1" = c ]; then
+                LC_ALL=C sed 's/["\\]/\\&/g; s/.*/#line 1 "&"/' <<<"$file" >"$copy"
+                words+=(-idirafter "$(dirname -- "$file")")
+            else
+                printf '%%line 0+1 %s\n' "$file" >"$copy"
+            fi
+            LC_ALL=C sed -e "1s/^$byte_order_mark//" -e "/$ctrl_z/q" <"$file" |
+                LC_ALL=C cut -d "$ctrl_z" -f 1 >>"$copy"
+        done <<<"$names"
+        names=$("$1_includes" "${words[@]}")
+    done
+}
+
+# Succeeds if one of the files that are named on the input holds a Ctrl-Z.
+has_ctrl_z() {
+    local file names=()
+    while IFS= read -r file; do names+=("$file"); done
+    LC_ALL=C grep -qsF "$ctrl_z" -- "${names[@]}"
+}
+
+# run_gcc SOURCE ARGUMENT...: if GCC accepts the files as they are, then a Ctrl-Z in them is a part
+# of a comment or a string, and it stays.
+run_gcc() {
+    local words=("${c_flags[@]}" -x c "$1") names word before='' searched=()
+    names=$1$'\n'$(c_includes "${words[@]}")
+    if has_ctrl_z <<<"$names" &&
+        ! "$compiler" "${words[@]}" -Werror=endif-labels -fsyntax-only 2>/dev/null; then
+        for word in "${c_flags[@]}"; do
+            [ "$before" != -I ] || word=-I$word
+            [[ $word != -I* || ! -d ${word#-I} ]] || searched+=(-I "$(copy_of "${word#-I}")")
+            before=$word
+        done
+        words=("${searched[@]}" "${c_flags[@]}" "-ffile-prefix-map=$(copy_of "$folder")=$folder"
+            -x c "$(copy_of "$folder")/${1##*/}")
+        copy_sources c "$names" "${words[@]}"
+    fi
+    "$compiler" "${words[@]}" "${@:2}"
+}
+
+# run_nasm SOURCE ARGUMENT...
+run_nasm() {
+    local words=(-f elf32 -I "$(copy_of "$folder")/" -I "$folder/" "$(copy_of "$folder")/${1##*/}")
+    copy_sources asm "$1" "${words[@]}"
+    nasm -g -F dwarf "${words[@]}" "${@:2}"
+}
+
 # Each kind of part has two functions. KIND_input prints all that the part depends on, and
 # KIND_build makes the part. Both take the source file and the part's object file.
 
 c_input() {
     "$compiler" --version
     printf '%s\n' "${c_flags[@]}"
-    "$compiler" "${c_flags[@]}" -E -x c "$1"
+    run_gcc "$1" -E
 }
 
 c_build() {
-    "$compiler" "${c_flags[@]}" -c -x c "$1" -o "$2"
-}
-
-# run_nasm SOURCE PART ARGUMENT...: NASM would read a byte order mark as a part of the first word.
-run_nasm() {
-    local source=$1 mark=$'\xef\xbb\xbf'
-    if [ "$(head -c 3 "$1" | tr -d '\000')" = "$mark" ]; then
-        source=$2.source
-        { printf '%%line 0+1 %s\n' "$1" && tail -c +4 "$1"; } >"$source"
-    fi
-    nasm -f elf32 -g -F dwarf -I "$folder/" "${@:3}" "$source"
+    run_gcc "$1" -c -o "$2"
 }
 
 asm_input() {
     nasm -v
-    run_nasm "$1" "$2" -E
+    run_nasm "$1" -E
 }
 
 # A folder from DOS may still hold sources for TASM or MASM. They do no harm while the program uses
 # nothing of them. If the program does, the linker stops the build, after this message.
 asm_build() {
     local status=0
-    { tools/packages.sh check asm && run_nasm "$1" "$2" -o "$2"; } >"$2.log" 2>&1 || status=$?
+    { tools/packages.sh check asm && run_nasm "$1" -o "$2"; } >"$2.log" 2>&1 || status=$?
     head -n 10 "$2.log" >&2
     [ $status -eq 0 ] || echo "$1 is left out of the program, because NASM did not build it." >&2
 }
@@ -146,7 +218,7 @@ printf '!<arch>\n' >"$archive"
 for source in ${asm_files[@]+"${asm_files[@]}"}; do
     part=$parts/${source##*/}.o
     update asm "$source" "$part"
-    rm -f "$part.source" "$part.log"
+    rm -f "$part.log"
     [ ! -e "$part" ] || "${CROSS_COMPILE}ar" rsD "$archive" "$part"
 done
 objects+=("$archive")

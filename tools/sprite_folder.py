@@ -12,7 +12,7 @@ from PIL import Image
 
 from tools.sprite import blaming, replace_if_changed, shown
 from tools.sprite_header import SpriteError
-from tools.sprite_read import read_picture
+from tools.sprite_read import read_indexes, read_picture
 
 EXTENSIONS = {".bmp", ".png", ".gif", ".jpg", ".jpeg", ".webp", ".pcx", ".tga"}
 CLEAR, FIRST_ENTRY, ENTRIES = 16, 64, 192  # SPRITE_CLEAR, and the palette's part for sprites
@@ -31,12 +31,20 @@ class Picture:
     width: int
     pixels: Sequence[int]
     colors: set[int]  # of the visible pixels
+    own_palette: bytes = b""  # If it has one, its pixels are indexes, and it shares no colours.
+
+
+def is_indexed(path: Path) -> bool:
+    """title.indexed.pcx keeps the file's own indexes and palette."""
+    return Path(path.stem).suffix.lower() == ".indexed"
 
 
 def name_and_key(path: Path) -> tuple[str, int | None]:
     """In ship.ff00ff.pcx, the colour between the dots is see-through."""
     stem, key = path.stem, None
-    if keyed := re.fullmatch(r"(.+)\.([0-9a-fA-F]{6})", stem):
+    if is_indexed(path):
+        stem = Path(stem).stem
+    elif keyed := re.fullmatch(r"(.+)\.([0-9a-fA-F]{6})", stem):
         stem, key = keyed[1], OPAQUE | int(keyed[2], 16)
     stem = unicodedata.normalize("NFC", stem)  # macOS may spell й as two characters
     return "picture_" + "".join(c if f"_{c}".isidentifier() else "_" for c in stem), key
@@ -48,6 +56,10 @@ def read(path: Path, key: int | None, room: int) -> Picture:
     if image.width * image.height > room:
         raise SpriteError(f"at {image.width}x{image.height} it does not fit: a program's pictures "
                           f"may have {MAX_PIXELS:,} pixels together; scale it down or move it out")
+    if is_indexed(path):
+        with path.open("rb") as stream:
+            indexes, palette = read_indexes(stream, image)
+        return Picture(path, image.width, indexes, set(), palette)
     image = image.convert("RGBA")
     hidden = image.getchannel("A").point(lambda alpha: 255 * (alpha < LEAST_VISIBLE_ALPHA))
     image.putalpha(255)
@@ -119,15 +131,19 @@ def share_palette(pictures: list[Picture]) -> tuple[list[int], dict[int, int]]:
 
 def as_c(pictures: dict[str, Picture]) -> str:
     palette, places = share_palette(list(pictures.values()))
-    escapes = [f"\\{FIRST_ENTRY + place:o}" for place in range(len(palette))]
-    codes = {color: escapes[place] for color, place in places.items()}
-    codes[SEE_THROUGH] = f"\\{CLEAR:o}"
+    escapes = {index: f"\\{index:o}" for index in range(256)}
+    shared_codes = {color: escapes[FIRST_ENTRY + place] for color, place in places.items()}
+    shared_codes[SEE_THROUGH] = escapes[CLEAR]
     lines = ["/* Made by tools/sprite_folder.py from the pictures in the program's folder. */",
              "#include <timer18/sprite.h>", "",
              f"const uint32_t timer18_picture_colors[] = {{{len(palette)},",
              *(f"    0x{color - OPAQUE:06x}," for color in palette), "};"]
     for name, picture in pictures.items():
         width, pixels = picture.width, picture.pixels
+        codes = escapes if picture.own_palette else shared_codes
+        if picture.own_palette:
+            lines += ["", f"const uint32_t {name.replace('picture', 'colors', 1)}[256] = {{",
+                      *(f"    0x{rgb}," for rgb in picture.own_palette.hex(" ", 3).split()), "};"]
         lines += ["", f"const struct sprite {name} = {{{width}, {len(pixels) // width},"
                   " (const uint8_t *)"]
         lines += ['    "' + "".join(map(codes.__getitem__, pixels[start:start + width])) + '"'

@@ -113,6 +113,23 @@ def read_with_pillow(stream: BinaryIO, kind: str) -> Image.Image:
     return upright(to_rgb_or_rgba(image))
 
 
+def read_indexes(stream: BinaryIO, seen: Image.Image) -> tuple[bytes, bytes]:
+    """Returns the file's own pixel values, and its palette as 256 times R, G and B. `seen` is what
+    read_picture made of the file."""
+    stream.seek(0)
+    with suppress(*BAD_DATA):
+        image: Image.Image = upright(Image.open(stream))
+        if image.mode == "1":
+            image = image.convert("L").point([0] + [1] * 255)
+            image.putpalette(bytes([0, 0, 0, 255, 255, 255]))
+        elif image.mode == "L":  # Pillow drops a palette in which each entry N is the grey N.
+            image.putpalette(bytes(level for level in range(256) for _ in "RGB"))
+        if image.mode == "P" and image.convert("RGB").tobytes() == seen.convert("RGB").tobytes():
+            return image.tobytes(), bytes(image.getpalette() or []).ljust(3 * 256, b"\0")
+    raise SpriteError("no palette indexes can be read from it: save it with 256 colours, "
+                      "or take .indexed out of its name")
+
+
 def read_picture(stream: BinaryIO) -> Image.Image:
     head = stream.read(HEAD_SIZE)
     stream.seek(0)

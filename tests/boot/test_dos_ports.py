@@ -1,5 +1,6 @@
 """Programs that come from DOS, with the habits that they had there."""
 
+import random
 import re
 import subprocess
 
@@ -45,6 +46,40 @@ $add: mov eax, [esp + 4]
     add eax, MORE
     ret
 """
+CYCLE = """#include <timer18/canvas.h>
+#include <timer18/pacer.h>
+#include <timer18/palette.h>
+#include <timer18/report.h>
+#include <timer18/sprite.h>
+%s
+int app_main(void)
+{
+%s
+    for (int i = 0; i < 256; i++)
+        palette_set(i, colors_title[(i + 1) %% 256]);
+    for (;;)
+        pacer_show();
+}
+"""
+DOS_FILES = {
+    "port/GAME.C": """#include <timer18/report.h>
+#include "inc/defs.h"
+#include <far.h>
+int more(void);
+int app_main(void)
+{
+    int unused;
+    report("game sum=%d", LIVES + BONUS + far_away() + more());
+    return 0;
+}
+""",
+    "port/inc/defs.h": '#include "lives.h"\n#if LIVES == 3\n#include "../../bonus.h"\n#endif',
+    "port/inc/lives.h": "#define LIVES 3",
+    "bonus.h": "#define BONUS 20\n",
+    "lib/far.h": "\nstatic int far_away(void) { int idle; return 100; }\n",
+    "port/MORE.ASM": 'global more\n%include "inc/more.inc"\nmore: mov eax, MORE\nret\n',
+    "port/inc/more.inc": "%define MORE 4000",
+}
 FLAGS = """APP_FLAGS=-funsigned-char  '-DTITLE="$(a) `b` *"'\r"""
 
 
@@ -124,3 +159,49 @@ def test_flags_and_assembly_reach_the_program_and_only_changes_are_built(tmp_pat
     output = build_it(FLAGS, check=False)
     assert "ADD.ASM:5: error" in output and "undefined reference to `add'" in output, output
     assert "a quote in APP_FLAGS is not closed" in build_it("APP_FLAGS='-O0", check=False)
+
+
+@pytest.mark.parametrize("ending", ["\x1a", "\x1a\x1a old text\r\n#error waste\r\n/* it's \0\xff"])
+def test_ctrl_z_ends_a_source_and_messages_name_the_users_files(tmp_path, ending):
+    top, build = tmp_path / "my игра", tmp_path / "build"
+
+    def save(name, text):
+        (top / name).parent.mkdir(parents=True, exist_ok=True)
+        (top / name).write_bytes((text.replace("\n", "\r\n") + ending).encode("latin-1"))
+
+    def build_it(*goals, **how):
+        return make_app(top / "port", build, *goals, f"APP_FLAGS=-I'{top}/lib'", **how).stdout
+
+    for name, text in DOS_FILES.items():
+        save(name, text)
+    (top / "port/arrow.c").write_text('/* \x1a */ char arrow[] = "\x1a";\n')  # These are no ends.
+    output = build_it()
+    assert re.findall(r"^(.*):\d+: (?:warning|error)", output, re.M) == [
+        f"{top}/lib/far.h:2", f"{top}/port/GAME.C:7"], output
+    assert "copies" not in output and "MORE.ASM" not in output, output
+    assert run("", build / "timer18.elf").last("game")["sum"] == 4123
+    lines = subprocess.check_output(["gdb", "-batch", "-ex", "list app_main", "-ex",
+                                     "info line more", build / "timer18.elf"], errors="replace")
+    assert "7\t    int unused;" in lines and f'Line 3 of "{top}/port/MORE.ASM"' in lines, lines
+    assert build_it() == ""
+
+    save("port/inc/more.inc", "\nmov eax, [\n")
+    assert f"{top}/port/inc/more.inc:2: error" in build_it(check=False)
+    save("bonus.h", "\nint wrong = ;\n")
+    named = re.search(r"^(.*):2:13: error", build_it(check=False), re.M)[1]
+    assert (top / "bonus.h").samefile(named)
+
+
+def test_the_guides_way_keeps_the_indexes_and_the_palette_of_a_pcx(tmp_path):
+    guide = (ROOT / "docs/sprites.md").read_text().partition("### Pictures that keep")[2]
+    declarations, statements = re.search(r"```c\n(.*?)\n\n(.*?)```", guide, re.S).groups()
+    (tmp_path / "main.c").write_text(CYCLE % (declarations, statements))
+    colors = random.Random(18).randbytes(3 * 128) * 2  # Only their indexes tell the twins apart.
+    picture = Image.frombytes("P", (256, 1), bytes(range(256)))
+    picture.putpalette(colors)
+    picture.save(tmp_path / "title.indexed.pcx")
+    make_app(tmp_path, tmp_path / "build")
+    with start("", tmp_path / "build/timer18.elf") as qemu:
+        qemu.wait_for("second", 2)
+        assert qemu.read_memory(0xA0000, 256) == bytes(range(256))
+        assert top_row(canvas_of(qemu)) == bytes(level >> 2 for level in colors[3:] + colors[:3])

@@ -45,15 +45,20 @@ static void change(uint32_t reg, uint32_t clear, uint32_t set)
     mmio_write(base + reg, (mmio_read(base + reg) & ~clear) | set);
 }
 
+/* An HPET that has been switched off reads as all ones. That must not pass for a jump ahead. */
 static uint64_t read(void)
 {
-    return mmio_read(base + REG_COUNTER);
+    static uint32_t count;
+    uint32_t value = mmio_read(base + REG_COUNTER);
+    if (value != UINT32_MAX)
+        count = value;
+    return count;
 }
 
 static void take_sample(struct sample *sample)
 {
     sample->before = (uint32_t)rdtsc();
-    sample->count = (uint32_t)read();
+    sample->count = mmio_read(base + REG_COUNTER);
     sample->after = (uint32_t)rdtsc_after_read();
 }
 

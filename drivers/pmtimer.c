@@ -30,7 +30,11 @@ static uint64_t read(void)
         if (lies_between(first, middle, in32(timer_port)))
             break;
     }
-    return middle & pmtimer_counter.mask;
+    /* A port that has been switched off reads as all ones. That must not pass for a jump ahead. */
+    static uint32_t count;
+    if (middle != UINT32_MAX)
+        count = middle;
+    return count & pmtimer_counter.mask;
 }
 
 static void take_sample(struct sample *sample)

@@ -124,9 +124,9 @@ static void mend_timers(void)
         fault_record(suspicion.chip, &suspicion.timer->fault, suspicion.fault);
         start_timers(source);
     } else if (!chip_was_blamed()) {
-        report("warning about=clock chip=%s message=%s", suspicion.chip,
-               vote_was_spoiled ? "out of step with that chip, and stalls spoiled the vote"
-                                : "out of step with that chip, but the rates agree");
+        report("warning about=clock against=%s message=%s", suspicion.chip,
+               vote_was_spoiled ? "has gained or lost time, and stalls spoiled the vote"
+                                : "has gained or lost time, but every crystal is sound");
     }
     run_at(hz);
     deferred.is_held = false;
@@ -151,13 +151,15 @@ static void on_standstill(void)
 
 /* ---- After each interrupt of a timer ---- */
 
-/* A round takes a while. Unless it is overdue, it waits if it could make an alarm or a frame late.
+/* A round takes a while. Unless it is overdue, it waits if it could make a tick, an alarm or a
+ * frame late.
  */
 static bool round_is_in_the_way(uint64_t now_ns)
 {
     if (deferred.waited_ns / ROUND_SPACING < ROUND_TICKS * tick_cost_ns())
         return true;
     uint64_t next_ns = MIN(alarms_next_due_ns(), sleep_deadline_ns(now_ns));
+    next_ns = MIN(next_ns, tick_last_due_ns() + tick.schedule.period_ns);
     return !watchdog_is_overdue() &&
            (callbacks_alarm_has_rung || next_ns < now_ns + ROUND_TICKS * tick_cost_ns());
 }

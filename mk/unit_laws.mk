@@ -13,10 +13,11 @@ fuzz: fuzz-time
 
 # The seeds are new in each run, and each core takes an equal part of them.
 FUZZ_SEEDS ?= 20000
-fuzz-time: $(LAWS)/time $(ELF) $(LIBRARY) ## test the laws of time on FUZZ_SEEDS=20000 new seeds
+fuzz-time: $(LAWS)/time $(LAWS)/selftest $(ELF) $(LIBRARY) ## test the laws of time on FUZZ_SEEDS=20000 new seeds
 	@cores=$$(getconf _NPROCESSORS_ONLN); each=$$((($(FUZZ_SEEDS) + cores - 1) / cores)); \
 	    first=$$(($$(date +%s) % 10000000 * 100000)); echo "simulate from seed $$first"; \
-	    seq $$first $$each $$((first + $(FUZZ_SEEDS) - 1)) | xargs -P $$cores -I FIRST $< FIRST $$each
+	    seq $$first $$each $$((first + $(FUZZ_SEEDS) - 1)) | xargs -P $$cores -I FIRST $< FIRST $$each && \
+	    $(LAWS)/selftest $$first $$(($(FUZZ_SEEDS) / 20))
 	@seed=$$(($$(date +%s) % 900000)); echo "run in QEMU with TIMER18_QEMU_SEED=$$seed"; \
 	    TIMER18_QEMU_SEED=$$seed $(PYTHON) -m pytest -q -n auto tests/laws -k qemu
 

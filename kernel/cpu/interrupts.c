@@ -15,6 +15,7 @@ static void do_nothing(void)
 }
 
 struct deferred deferred;
+uint32_t interrupts_taken;
 static void (*deferred_work)(void) = do_nothing;
 static exception_handler *handle_exception;
 static irq_handler *kernel_handlers[INTERRUPT_VECTORS];
@@ -62,6 +63,7 @@ void interrupt_dispatch(const struct interrupt_frame *frame)
         return;
     }
     latest_frame = frame;
+    interrupts_taken++;
     if (kernel_handlers[frame->vector])
         kernel_handlers[frame->vector]();
     else

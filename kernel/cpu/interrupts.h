@@ -72,6 +72,8 @@ void interrupts_let_in(void);
  */
 const struct interrupt_frame *interrupts_latest_frame(void);
 
+extern uint32_t interrupts_taken; /* from all devices */
+
 /* How many non-maskable interrupts have come. Hardware errors and watchdogs raise them. */
 uint32_t interrupts_nmi_count(void);
 

@@ -11,10 +11,12 @@
 
 #include <stddef.h>
 
-#define POLL_NS (500 * NS_PER_US) /* or one tick, on a PC with no one-shot timer */
+/* This is no whole part of a tick, so that the looks seldom delay one. On a PC with no one-shot
+ * timer, they come with each tick. */
+#define POLL_NS (430 * NS_PER_US)
 
 /* After an edge, the looks pause until shortly before the next one. So they disturb little. */
-#define PAUSE_NS (990 * NS_PER_MS)
+#define PAUSE_NS (996 * NS_PER_MS)
 
 static struct rtc_edge latest;
 static uint64_t last_look_ns;

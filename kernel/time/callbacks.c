@@ -154,7 +154,7 @@ void callbacks_serve(void)
     uint64_t now_ns = deferred.since_ns;
     if (callbacks_alarm_has_rung) /* It may have rung a moment after the interrupt came. */
         now_ns = MAX(now_ns, next_call.due_ns);
-    if (call_is_due(now_ns) && now_ns >= share_rest_end_ns())
+    if (call_is_due(now_ns) && share_allows_calls(now_ns))
         make_calls(now_ns);
     else if (callbacks_alarm_has_rung)
         set_alarm();

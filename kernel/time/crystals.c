@@ -154,6 +154,8 @@ static int measure_paces(struct pace paces[], int *good_windows)
 struct crystals_result crystals_judge(void)
 {
     crystals_votes++;
+    if (rtc_is_sound())
+        rtc_set_periodic_hz(HEARTBEAT_HZ); /* A program may have changed it. */
     elapsed_ns = 0;
     quickest_look_ns = UINT32_MAX;
     for (int i = 0; i < COUNTER_COUNT; i++) {
@@ -190,9 +192,10 @@ struct crystals_result crystals_judge(void)
 
 /* ---- While the CPU is halted ---- */
 
-#define HALT_TEST_NS    (2500 * NS_PER_US) /* three ticks, at the rate that tick_start sets */
-#define HALT_TEST_READS 64                 /* of the reference, if those take longer */
-#define MOST_HALTS      100
+#define HALT_TEST_NS    (2 * NS_PER_MS) /* under three ticks, at the rate that tick_start sets */
+#define HALT_TEST_READS 64              /* of the reference, if those take longer */
+#define HALTS_A_READ    3
+#define MOST_READS      100
 #define HALT_TRIES      3
 #define HALT_LOSS_PARTS 200
 
@@ -204,8 +207,11 @@ static uint64_t measure_halt_loss(const struct counter *counter, const struct co
     timeline_start(&tested, counter, 0);
     timeline_start(&truth, reference, 0);
     uint64_t length_ns = MAX(HALT_TEST_NS, HALT_TEST_READS * timeline_read(&truth));
-    for (int halts = 0; halts < MOST_HALTS && truth.ns < length_ns; halts++) {
-        halt_until_interrupt();
+    for (int reads = 0; reads < MOST_READS && truth.ns < length_ns; reads++) {
+        /* On a slow bus a tick is due again after each read, and that ends the first halt at once.
+         */
+        for (int i = 0; i < HALTS_A_READ; i++)
+            halt_until_interrupt();
         timeline_read(&truth);
     }
     uint64_t tested_ns = timeline_read(&tested);

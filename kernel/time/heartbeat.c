@@ -3,7 +3,10 @@
 #include "drivers/pic.h"
 #include "drivers/rtc.h"
 #include "kernel/cpu/interrupts.h"
+#include "kernel/lib/numbers.h"
 #include "kernel/time/faults.h"
+
+#define PUNCTUAL_NS ((int64_t)HEARTBEAT_NS / 1024)
 
 struct heartbeat heartbeat;
 
@@ -22,12 +25,18 @@ void heartbeat_on_irq8(void (*listener)(void))
 
 static void rtc_interrupt(void)
 {
+    static uint64_t last_ns;
+    uint64_t now_ns = clock_ns(), interval_ns = now_ns - last_ns;
+    last_ns = now_ns;
     was_borrowed |= interrupts_has_program_handler(RTC_IRQ);
     if (!was_borrowed) {
         rtc_count(RTC_PERIOD); /* Until its flags are read, the RTC does not interrupt again. */
         heartbeat.has_come = true;
-        interrupts_defer(clock_ns(), HEARTBEAT_NS);
+        heartbeat.was_punctual |=
+            __builtin_llabs((int64_t)(interval_ns - HEARTBEAT_NS)) < PUNCTUAL_NS;
     }
+    interrupts_defer(now_ns,
+                     was_borrowed ? (uint32_t)MIN(interval_ns, HEARTBEAT_NS) : HEARTBEAT_NS);
     if (irq8_listener)
         irq8_listener();
     pic_acknowledge(RTC_IRQ);

@@ -74,12 +74,11 @@ enum one_shot_pace one_shot_pace(void)
     uint64_t least_ns = clock_ns() - wait.after_ns;
     uint32_t counted = one_shot.timer->read_phase();
     uint64_t most_ns = clock_ns() - wait.before_ns;
-    least_ns = MIN(least_ns - least_ns / SLOW_PARTS, wait.ns);
-    most_ns = MIN(most_ns + most_ns / FAST_PARTS, wait.ns);
-    uint32_t slack = counts_in(SLACK_NS);
-    if (counted + slack < counts_in(least_ns))
+    least_ns -= MIN(least_ns, least_ns / SLOW_PARTS + SLACK_NS);
+    most_ns += most_ns / FAST_PARTS + SLACK_NS;
+    if (counted < counts_in(MIN(least_ns, wait.ns)))
         return ONE_SHOT_SLOW;
-    return counted > counts_in(most_ns) + slack ? ONE_SHOT_FAST : ONE_SHOT_IN_STEP;
+    return most_ns < wait.ns && counted > counts_in(most_ns) ? ONE_SHOT_FAST : ONE_SHOT_IN_STEP;
 }
 
 bool one_shot_is_overdue(void)

@@ -1,5 +1,6 @@
 #include "kernel/time/share.h"
 
+#include "kernel/cpu/interrupts.h"
 #include "kernel/lib/numbers.h"
 #include "kernel/time/tick.h"
 #include "kernel/time/tick_source.h"
@@ -11,37 +12,64 @@
 #define LONG_STRETCH_NS (15 * NS_PER_MS)
 #define LONGEST_REST_NS NS_PER_SECOND /* A stall during a call looks like a very long call. */
 
-/* The first few stretches after a sleep's deadline are short, so that the sleeper can go on. One
- * would be enough, but a stall may use up the rest that follows it. */
+/* The first few stretches after a sleep's deadline are short, so that the sleeper can go on. */
 #define SHORT_STRETCH_NS NS_PER_MS
-#define SHORT_STRETCHES  3
+#define SHORT_STRETCHES  2
 
 /* A shorter rest may not let the main program leave its sleep. This is counted in ticks' costs, so
  * it follows the speed of the PC. */
 #define SHORTEST_REST_TICKS UINT64_C(18)
 
+#define DEVICE_TICKS UINT64_C(3) /* the most that another device's interrupt costs */
+
 static struct share {
     uint64_t unpaid_ns; /* of the handlers' time */
     uint64_t calls_began_ns, measured_until_ns, rest_end_ns, sleeper_ns;
-    uint64_t tick_irqs; /* at the end of the last call */
-    uint32_t unsteady_irqs;
+    uint32_t interrupts, ticks, late_ticks; /* the counts at the end of the last call */
     int short_stretches_left;
 } share;
+
+volatile bool share_has_sleeper;
 
 uint64_t share_rest_end_ns(void)
 {
     return share.rest_end_ns;
 }
 
-/* The main program has had the gap since the last call, less the interrupts in that gap. Those are
- * the ticks, the way out of the last interrupt, and the way into this one. */
+static uint64_t shortest_rest_ns(void)
+{
+    return SHORTEST_REST_TICKS * tick_cost_ns();
+}
+
+/* A stall or a busy device may have used up the rest in which an overdue sleeper was to go on. It
+ * gets another, but not for ever, because a handler may have jumped out of the sleep. */
+bool share_allows_calls(uint64_t now_ns)
+{
+    uint64_t overdue_ns = now_ns - MIN(now_ns, share.sleeper_ns);
+    bool calls_held_it_up = share_has_sleeper && share.measured_until_ns > share.sleeper_ns;
+    if (now_ns >= share.rest_end_ns && calls_held_it_up && overdue_ns > SHORT_STRETCH_NS &&
+        overdue_ns < LONGEST_REST_NS)
+        share.rest_end_ns = clock_ns() + shortest_rest_ns();
+    return now_ns >= share.rest_end_ns;
+}
+
+/* Returns the most that the interrupts since the last call can have cost. A late tick has more to
+ * do than the quickest one, and so has any other device. The ways out of the last interrupt and
+ * into this one cost two ticks at most. */
+static uint64_t cost_of_interrupts_ns(void)
+{
+    uint32_t all = interrupts_taken - share.interrupts, ticks = (uint32_t)tick.irqs - share.ticks;
+    uint32_t late_ticks = tick.unsteady_irqs - share.late_ticks;
+    uint32_t others = all - MIN(all, ticks + 1);
+    return (1 + MAX(ticks, 1) + late_ticks + DEVICE_TICKS * others) * tick_cost_ns();
+}
+
+/* The main program has had the gap since the last call, less the interrupts in that gap. */
 void share_begin_calls(uint64_t interrupt_ns)
 {
     uint64_t gap_ns = interrupt_ns - MIN(share.measured_until_ns, interrupt_ns);
-    uint64_t interrupts = 1 + MAX(tick.irqs - share.tick_irqs, 1);
-    interrupts += tick.unsteady_irqs - share.unsteady_irqs; /* A late tick costs up to double. */
-    uint64_t programs_ns = gap_ns - MIN(gap_ns, interrupts * tick_cost_ns());
-    share.unpaid_ns += MIN(gap_ns, 2 * (uint64_t)tick_cost_ns());
+    uint64_t programs_ns = gap_ns - MIN(gap_ns, cost_of_interrupts_ns());
+    share.unpaid_ns += programs_ns ? 2 * (uint64_t)tick_cost_ns() : MIN(gap_ns, SHORT_STRETCH_NS);
     share.unpaid_ns -= MIN(share.unpaid_ns, programs_ns * HANDLERS_PARTS);
     share.measured_until_ns += gap_ns;
     share.calls_began_ns = interrupt_ns;
@@ -57,13 +85,14 @@ bool share_end_call(uint64_t now_ns)
     bool holds_up_sleeper = share.short_stretches_left && now_ns > share.sleeper_ns;
     share.unpaid_ns += now_ns - share.measured_until_ns;
     share.measured_until_ns = now_ns;
-    share.tick_irqs = tick.irqs;
-    share.unsteady_irqs = tick.unsteady_irqs;
+    share.interrupts = interrupts_taken;
+    share.ticks = (uint32_t)tick.irqs;
+    share.late_ticks = tick.unsteady_irqs;
     if (share.unpaid_ns < (holds_up_sleeper ? SHORT_STRETCH_NS : LONG_STRETCH_NS))
         return true;
-    share.short_stretches_left -= holds_up_sleeper;
+    share.short_stretches_left -= holds_up_sleeper && !share_has_sleeper;
     share.unpaid_ns = MIN(share.unpaid_ns, LONGEST_REST_NS * HANDLERS_PARTS);
-    uint64_t rest_ns = MAX(share.unpaid_ns / HANDLERS_PARTS, SHORTEST_REST_TICKS * tick_cost_ns());
+    uint64_t rest_ns = MAX(share.unpaid_ns / HANDLERS_PARTS, shortest_rest_ns());
     share.rest_end_ns = now_ns + rest_ns;
     return false;
 }
@@ -77,6 +106,7 @@ void share_extend_rest(uint64_t ns)
 void share_expect_sleeper(uint64_t deadline)
 {
     share.sleeper_ns = deadline;
+    share_has_sleeper = true;
     share.short_stretches_left = SHORT_STRETCHES;
 }
 

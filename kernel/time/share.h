@@ -11,6 +11,7 @@
 
 /* No handler may be called before this time. */
 uint64_t share_rest_end_ns(void);
+bool share_allows_calls(uint64_t now_ns);
 
 /* Call before the first call of an interrupt, with the time at which that interrupt came. */
 void share_begin_calls(uint64_t interrupt_ns);
@@ -22,8 +23,10 @@ bool share_end_call(uint64_t now_ns);
 /* Makes a rest longer, because the kernel has used `ns` of it. */
 void share_extend_rest(uint64_t ns);
 
-/* The main program sleeps until `deadline`. Right after that time the stretches are kept short. */
+/* The main program sleeps until `deadline`. Right after that time the stretches are kept short.
+ * The sleeper clears the flag when it has finished. */
 void share_expect_sleeper(uint64_t deadline);
+extern volatile bool share_has_sleeper;
 
 void share_forget(void);
 

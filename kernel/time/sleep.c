@@ -75,6 +75,7 @@ void sleep_until_near(uint64_t deadline)
 {
     if (interrupts_off() & EFLAGS_INTERRUPTS_ON)
         halt_until_near(deadline);
+    share_has_sleeper = false;
 }
 
 uint64_t sleep_deadline_ns(uint64_t now_ns)
@@ -94,4 +95,5 @@ void clock_sleep(uint64_t ns)
     if (flags & EFLAGS_INTERRUPTS_ON)
         halt_until_near(deadline);
     clock_spin_until(deadline);
+    share_has_sleeper = false;
 }

@@ -175,12 +175,18 @@ bool tick_start(const struct timer *wanted)
 static uint64_t changed_ns;  /* when a new rate was last started */
 static uint64_t gaps_end_ns; /* The starts so far have used up their gaps by this time. */
 
+static bool starts_are_too_many(uint64_t now_ns)
+{
+    return clock_counter()->set_second_clock &&
+           gaps_end_ns > now_ns + STARTS_AT_ONCE * START_GAP_NS;
+}
+
 /* Each start begins a new period, so a timer that is started again and again never interrupts. That
  * is why a new rate may put the next interrupt off only once. */
 static bool may_start_now(uint32_t divisor)
 {
     uint64_t now_ns = clock_ns();
-    if (clock_counter()->set_second_clock && gaps_end_ns > now_ns + STARTS_AT_ONCE * START_GAP_NS)
+    if (starts_are_too_many(now_ns))
         return false;
     uint64_t period_ns = nearest(divisor / tick.timer->hz * NS_PER_SECOND);
     bool has_ticked = tick.arrived_ns != changed_ns;
@@ -196,11 +202,14 @@ static void start_new_rate_or_wait(void)
         return;
     start(tick.source, wanted_hz);
     changed_ns = tick.started_ns;
-    gaps_end_ns = MAX(gaps_end_ns, changed_ns) + START_GAP_NS;
+    if (clock_counter()->set_second_clock)
+        gaps_end_ns = MAX(gaps_end_ns, changed_ns) + START_GAP_NS;
 }
 
 void tick_try_new_rate(void)
 {
+    if (starts_are_too_many(deferred.since_ns)) /* Most ticks find this, so it must be quick. */
+        return;
     struct fpu_state state;
     fpu_save(&state);
     start_new_rate_or_wait();

@@ -10,6 +10,18 @@
 #define WRAP_PARTS    16 /* Long steps are measured in sixteenths of a wrap. */
 #define READ_TRIES    3
 
+/* Reads the counter, and the TSC at the same moment. A long stall between the two could pass for a
+ * wrap, so then both are read again. */
+static void read_with_tsc(struct timeline *line)
+{
+    for (int tries = 0; tries < READ_TRIES; tries++) {
+        line->tsc = line->cycles_per_wrap ? rdtsc() : 0;
+        line->count = line->counter->read();
+        if (!line->cycles_per_wrap || rdtsc() - line->tsc < line->cycles_per_wrap / WRAP_PARTS)
+            return;
+    }
+}
+
 void timeline_start(struct timeline *line, const struct counter *counter, uint64_t ns)
 {
     double count_ns = NS_PER_SECOND / counter->hz;
@@ -23,21 +35,9 @@ void timeline_start(struct timeline *line, const struct counter *counter, uint64
         .short_counts = UINT32_MAX / whole_ns,
         .wraps = counter->mask < UINT64_MAX,
     };
-    if (line->wraps && tsc_counter.hz && !tsc_counter.fault) {
+    if (line->wraps && tsc_counter.hz && !tsc_counter.fault)
         line->cycles_per_wrap = nearest((double)counter->mask / counter->hz * tsc_counter.hz);
-        line->tsc = rdtsc();
-    }
-    line->count = counter->read();
-}
-
-/* Returns the TSC's cycles since the last reading if they are more than half a wrap, or else 0. */
-static uint64_t long_gap_by_tsc(struct timeline *line)
-{
-    if (!line->cycles_per_wrap)
-        return 0;
-    uint64_t cycles = rdtsc() - line->tsc;
-    line->tsc += cycles;
-    return cycles > line->cycles_per_wrap / 2 && cycles <= INT64_MAX ? cycles : 0;
+    read_with_tsc(line);
 }
 
 /* The time that really passed, less the time that the count shows, is close to a whole number of
@@ -59,13 +59,12 @@ static void add_any_step(struct timeline *line, uint64_t counts)
 
 bool timeline_advance(struct timeline *line)
 {
-    uint64_t gap_cycles = long_gap_by_tsc(line);
     uint64_t mask = line->counter->mask;
-    uint64_t last_count = line->count;
+    uint64_t last_count = line->count, last_tsc = line->tsc;
     for (int tries = 0; tries < READ_TRIES; tries++) {
-        line->count = line->counter->read();
-        uint64_t step = (line->count - last_count) & mask;
-        if (gap_cycles)
+        read_with_tsc(line);
+        uint64_t step = (line->count - last_count) & mask, gap_cycles = line->tsc - last_tsc;
+        if (gap_cycles > line->cycles_per_wrap / 2 && gap_cycles <= INT64_MAX)
             step += unseen_wraps(line, gap_cycles, step) * (mask + 1);
         else if (step > mask - mask / WRAP_PARTS)
             continue; /* A small step back looks like nearly a whole wrap, so read again. */

@@ -28,6 +28,7 @@ int vote_winner(const struct pace paces[VOTERS])
             votes += vote_agree(paces[one], paces[other]);
         if (winner == NO_WINNER || votes > most_votes ||
             (votes == most_votes && paces[VOTER_RTC].high &&
+             !vote_agree(paces[one], paces[winner]) &&
              distance(paces[one], paces[VOTER_RTC]) < distance(paces[winner], paces[VOTER_RTC]))) {
             winner = one;
             most_votes = votes;

@@ -9,6 +9,7 @@
 #include "kernel/time/timeline.h"
 
 #include <stddef.h>
+#include <timer18/report.h>
 
 /* ---- The witnesses ----
  * Each chip that tells time is a witness. Its lead is the time that it has counted, less the time
@@ -16,9 +17,10 @@
 
 #define FORGIVEN_PARTS 1250 /* Each lead shrinks by 800 ppm, more than any sound crystal gains. */
 
-#define COUNTER_LIMIT_NS NS_PER_MS
-#define STEADY_LIMIT_NS  (16 * NS_PER_MS)
-#define RTC_LIMIT_NS     (1100 * NS_PER_MS) /* The RTC shows only whole seconds. */
+#define COUNTER_LIMIT_NS   NS_PER_MS
+#define HELD_BEATS         24
+#define MOST_BEATS_AWAITED 6
+#define RTC_LIMIT_NS       (1100 * NS_PER_MS) /* The RTC shows only whole seconds. */
 
 struct witness {
     int64_t lead_ns;
@@ -29,6 +31,7 @@ struct witness {
 static struct witness witnesses[COUNTER_COUNT], rtc, ticks, steady_ticks;
 static struct timeline lines[COUNTER_COUNT];
 static uint32_t rtc_second;
+static int rounds_with_rtc_ahead;
 
 static void add_to_lead(struct witness *witness, uint64_t counted_ns, uint64_t passed_ns)
 {
@@ -58,7 +61,28 @@ static bool is_witness(const struct counter *counter)
 static bool counter_is_in_step(int i)
 {
     uint64_t before_ns = lines[i].ns, asked_ns = clock_ns();
-    return hear(&witnesses[i], timeline_read(&lines[i]) - before_ns, asked_ns, COUNTER_LIMIT_NS);
+    uint64_t counted_ns = timeline_read(&lines[i]) - before_ns;
+    /* With no TSC, nothing counts this counter's wraps during a long call of a handler. */
+    uint64_t passed_ns = asked_ns - witnesses[i].asked_ns;
+    if (!lines[i].cycles_per_wrap && passed_ns > counters[i]->mask / 2 * lines[i].whole_ns &&
+        lines[i].wraps)
+        counted_ns = passed_ns;
+    return hear(&witnesses[i], counted_ns, asked_ns, COUNTER_LIMIT_NS);
+}
+
+/* The RTC gets ahead if a virtual machine is paused, or if stalls take time from a narrow counter.
+ * One punctual beat then shows that both rates are right, so no vote is needed. */
+static bool rtc_may_have_jumped(void)
+{
+    if (rtc.lead_ns < 0 || ++rounds_with_rtc_ahead > MOST_BEATS_AWAITED)
+        return false;
+    if (heartbeat.was_punctual && rounds_with_rtc_ahead > 1) {
+        report("warning about=clock against=rtc message=%s",
+               "has fallen a second or more behind, in a pause or in stalls");
+        rtc = (struct witness){0};
+        rounds_with_rtc_ahead = 0;
+    }
+    return true;
 }
 
 static bool rtc_is_in_step(void)
@@ -69,13 +93,15 @@ static bool rtc_is_in_step(void)
         return true;
     uint32_t seconds = (second + 60 - rtc_second) % 60;
     rtc_second = second;
-    /* The RTC's beats may go on while its time is held. Its own beats then prove that. */
+    /* The RTC's beats may go on while its time is held. Its beats and the clock then prove that. */
     static int beats_in_this_second;
     beats_in_this_second = seconds ? 0 : beats_in_this_second + heartbeat.has_come;
-    if (beats_in_this_second > HEARTBEAT_HZ + HEARTBEAT_HZ / 2)
+    static uint64_t second_began_ns;
+    second_began_ns = seconds ? asked_ns : second_began_ns;
+    if (beats_in_this_second > HELD_BEATS && asked_ns - second_began_ns > HELD_BEATS * HEARTBEAT_NS)
         heartbeat_give_up("has stopped");
     if (rtc.asked_ns)
-        return hear(&rtc, seconds * NS_PER_SECOND, asked_ns, RTC_LIMIT_NS);
+        return hear(&rtc, seconds * NS_PER_SECOND, asked_ns, RTC_LIMIT_NS) || rtc_may_have_jumped();
     rtc.asked_ns = clock_ns();
     return true;
 }
@@ -120,13 +146,16 @@ static bool ticks_are_too_many(uint64_t irqs, uint64_t now_ns)
     return !is_in_step && ticks.lead_ns > 0;
 }
 
-/* In a round whose ticks were all steady, none was lost. Such rounds show even a small error. */
+/* While all ticks are steady, none is lost, so even a small error adds up. Load can make them later
+ * and later too, but by less than a period in all. */
 static bool steady_ticks_drift(uint64_t irqs, bool all_were_steady)
 {
+    uint64_t period_ns = tick.schedule.period_ns;
     if (all_were_steady && tick.started_ns < last_round.arrived_ns)
-        add_to_lead(&steady_ticks, irqs * tick.schedule.period_ns,
-                    tick.arrived_ns - last_round.arrived_ns);
-    return (uint64_t)__builtin_llabs(steady_ticks.lead_ns) > STEADY_LIMIT_NS;
+        add_to_lead(&steady_ticks, irqs * period_ns, tick.arrived_ns - last_round.arrived_ns);
+    else
+        steady_ticks.lead_ns = 0;
+    return (uint64_t)__builtin_llabs(steady_ticks.lead_ns) > period_ns + 2 * COUNTER_LIMIT_NS;
 }
 
 /* Watches the timer's own count for a moment. If the clock makes a long step, this cannot tell, and
@@ -164,7 +193,7 @@ static const char *check_tick(uint64_t now_ns)
     /* If no tick came one period after another, that is due to load or to a wrong rate. */
     uint32_t unsteady = tick.unsteady_irqs - last_round.unsteady_irqs;
     if (ticks_are_too_many(irqs, now_ns) || steady_ticks_drift(irqs, unsteady == 0) ||
-        is_bad_again(&rounds.out_of_pace, unsteady == irqs && !tick_keeps_pace()))
+        is_bad_again(&rounds.out_of_pace, irqs && unsteady == irqs && !tick_keeps_pace()))
         return "has a wrong period";
     return NULL;
 }
@@ -194,7 +223,7 @@ static void end_round(uint64_t now_ns)
     last_round.had_heartbeat = heartbeat.has_come;
     if (!heartbeat.has_come)
         heartbeat_revive();
-    heartbeat.has_come = false;
+    heartbeat.has_come = heartbeat.was_punctual = false;
     deferred.waited_ns = 0;
 }
 
@@ -232,6 +261,7 @@ void watchdog_start(void)
     rtc = (struct witness){0};
     ticks = (struct witness){.asked_ns = clock_ns()};
     rounds = (struct rounds){0};
+    rounds_with_rtc_ahead = 0;
     steady_ticks = (struct witness){0};
     end_round(ticks.asked_ns);
 }

@@ -129,3 +129,7 @@ def test_a_stopped_hpet_gives_way_to_another_counter():
 def test_a_handler_may_jump_away_although_the_tick_is_let_into_it(name):
     report = run("", built(f"docs/lessons/programs/{name}.c"), hardware=NO_APIC)
     assert report.last("done")["status"] == "ok"
+
+
+def test_the_interrupts_that_a_callback_causes_count_as_its_time():
+    assert run("", program("report_flood")).last("slept")["worst_late_us"] < 3000

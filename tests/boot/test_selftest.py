@@ -139,14 +139,13 @@ def test_hardware_that_breaks_is_blamed_and_nothing_else():
                       (faults.protect_video_memory, "display", "memory does not read back")]]:
             checks = checks_after_fault(qemu, lambda _: [fault(qemu) for fault, *_ in pair])
             expected |= {name: words for _, name, words in pair}
-            assert not_passed(checks) == {**dict.fromkeys(expected, "fail"), "latency": "warning"}
-            assert detail(checks, "latency").startswith("hpet: ")  # its timer has stopped too
-            assert {name: detail(checks, name) for name in expected} == expected
+            assert not_passed(checks) == dict.fromkeys(expected, "fail")
+            assert all(detail(checks, name).startswith(expected[name]) for name in expected)
 
 
 def test_an_rtc_that_stops_is_blamed():
     checks = checks_after(faults.stop_rtc)
-    assert (not_passed(checks), detail(checks, "rtc")) == ({"rtc": "fail"}, "has stopped")
+    assert not_passed(checks) == {"rtc": "fail"} and detail(checks, "rtc").startswith("has stopped")
     assert "wrong rate" in checks[CHECKS.index("rtc")]["advice"]  # a very slow RTC looks the same
 
 
@@ -166,19 +165,42 @@ def test_two_timers_that_disagree_both_fail():
     checks = checks_after(lambda qemu: faults.misstate_rate(qemu, "pit_counter", 1.02),
                           hardware=OLD_PC)
     assert not_passed(checks) == {**OLD_PC_LACKS, "pit": "fail", "rtc": "fail"}
-    assert detail(checks, "pit") == "+2.0% vs rtc"
+    assert detail(checks, "pit").startswith("+2.0% vs rtc at ")
 
 
-def test_irq0_at_the_wrong_rate_is_blamed():
-    with start(QUICK) as qemu:
-        for share, result in [(0.5, "fail"), (0.7, "warning"), (0.98, "warning"), (2, "fail")]:
-            checks = checks_after_fault(
-                qemu, lambda _: faults.set_irq0_divisor(qemu, round(1193 / share)))
-            assert not_passed(checks) == {"irq0": result}
-            arrived, due = map(int, re.fullmatch(r"(\d+) of (\d+) from pit",
-                                                 detail(checks, "irq0")).groups())
-            assert arrived / due == pytest.approx(share, rel=0.01)
-            assert banner(qemu) == (RED if result == "fail" else ORANGE)
+@pytest.mark.parametrize("share", [0.5, 0.98, 2])
+def test_a_pit_at_the_wrong_rate_is_blamed_and_no_other_chip(share):
+    with start(f"{QUICK} soak=1") as qemu:
+        qemu.wait_for("selftest")
+        qemu.run_for(0.3)
+        faults.set_irq0_divisor(qemu, round(1193 / share))
+        checks = qemu.wait_for("selftest", 2).all("check")
+        assert not_passed(checks) == {"pit": "fail", "irq0": "fail", "latency": "warning"}
+        assert re.fullmatch(r"has a wrong period at [01] s", detail(checks, "pit"))
+        assert banner(qemu) == RED
+
+
+def test_chips_that_stop_late_in_a_soak_are_named_with_their_time():
+    with start("screen=selftest soak=8", shift=6) as qemu:
+        qemu.wait_for("selftest")
+        qemu.run_for(5)
+        faults.stop_rtc(qemu)
+        faults.stop_pmtimer(qemu)
+        checks = qemu.wait_for("selftest", 2).all("check")
+    assert not_passed(checks) == {"pmtimer": "fail", "rtc": "fail"}
+    assert detail(checks, "pmtimer") == "has stopped at 5 s"
+    assert re.fullmatch(r"has stopped at [5-7] s", detail(checks, "rtc"))
+
+
+def test_a_jump_of_the_rtc_is_named():
+    """The same happens if a virtual machine is paused: every counter falls behind the RTC."""
+    with start("screen=selftest soak=4", shift=6) as qemu:
+        qemu.wait_for("selftest")
+        qemu.run_for(3.5)
+        faults.write_ports(qemu, (faults.RTC_INDEX, faults.RTC_MINUTES), (faults.RTC_DATA, 1))
+        checks = qemu.wait_for("selftest", 2).all("check")
+    assert not_passed(checks) == {"rtc": "fail"}
+    assert re.fullmatch(r"jumped \+(59\.\d|60\.0) s at [45] s", detail(checks, "rtc"))
 
 
 def hpet_table():

@@ -67,6 +67,7 @@ static void pick_chips(void)
     machine.has_hpet = kind == A_MODERN_PC || (kind == ANY_PC && one_in(3));
     machine.has_pmtimer = kind == A_MODERN_PC || (kind == ANY_PC && !one_in(4));
     machine.has_x2apic = machine.has_hpet || (kind == ANY_PC && !one_in(4));
+    machine.has_x2apic &= machine.has_tsc || machine.has_hpet || machine.has_pmtimer;
     if (machine.has_x2apic && (machine.has_pmtimer || machine.has_hpet) && one_in(3))
         machine.pit = PICK(PIT_ABSENT, PIT_FROZEN, PIT_SILENT);
     for (int chip = 0; chip < PC_CHIPS; chip++)
@@ -139,6 +140,8 @@ static void stall(int64_t ns)
     snprintf(text, sizeof text, "a stall of %d us", (int)(ns / US));
     world_note(text);
     world.stalled_ns += ns;
+    if (world.recovered_ns != INT64_MAX && world_ns() < world.recovered_ns)
+        world.recovered_ns += ns;
     world.stall_ended_ns = world_ns() + ns;
     pc_pause(ns);
 }

@@ -12,6 +12,7 @@
 #include "kernel/selftest/cpus.h"
 #include "kernel/selftest/machine.h"
 #include "kernel/selftest/stalls.h"
+#include "kernel/selftest/stretches.h"
 #include "kernel/time/counters.h"
 #include "kernel/time/tick.h"
 
@@ -189,20 +190,19 @@ TEST(the_figures_show_the_worst_cpu)
 
 /* ---- Chips whose survey gives chosen results ---- */
 
-static double rtc_pace = 1, error_ppm;
 static bool may_enter_c10;
 
-struct finding survey_finding(enum survey_id id)
+const struct stretch *stretches_worst(int voter)
 {
-    return (struct finding){.name = check_name(id),
-                            .state = SURVEY_RUNNING,
-                            .pace = id == SURVEY_RTC ? rtc_pace : 1,
-                            .error_ppm = error_ppm};
+    static struct stretch sound = {.kind = STRETCH_SOUND, .to_s = 2};
+    sound.against = voter == 0;
+    return &sound;
 }
 
-double survey_drift_ppm(const struct finding *clock, const struct finding *reference)
+double stretches_fault_s(const char *const *fault)
 {
-    return (clock->pace / reference->pace - 1) * 1e6;
+    (void)fault;
+    return -1;
 }
 
 bool cpu_may_enter_c10(void)
@@ -215,39 +215,20 @@ double tick_hz(void)
     return 1000;
 }
 
-bool counters_can_see_lost_ticks(void)
-{
-    return true;
-}
-
 TEST(the_cpus_own_bits_give_warnings)
 {
     const enum survey_id TSC = 0, HPET = 1; /* their places in counters[] */
     tsc_counter.hz = hpet_counter.hz = 1e9;
     features = (struct cpu_features){
         .deep_sleep = true, .invariant_tsc = true, .stated_tsc_hz = 1000490000};
-    expect(check_chip(TSC, false), CHECK_PASS, "+0.0 ppm vs hpet", "");
+    expect(check_chip(TSC), CHECK_PASS, "+0.0 ppm vs hpet at 1 s", "");
     features.stated_tsc_hz = 999490000;
-    expect(check_chip(TSC, false), CHECK_WARN, "+0.0 ppm vs hpet", "from CPUID");
+    expect(check_chip(TSC), CHECK_WARN, "+0.0 ppm vs hpet at 1 s", "from CPUID");
     features = (struct cpu_features){.deep_sleep = true};
-    expect(check_chip(TSC, false), CHECK_WARN, "+0.0 ppm vs hpet", "not invariant");
-    expect(check_chip(HPET, false), CHECK_PASS, "+0.0 ppm vs tsc", "");
+    expect(check_chip(TSC), CHECK_WARN, "+0.0 ppm vs hpet at 1 s", "not invariant");
+    expect(check_chip(HPET), CHECK_PASS, "+0.0 ppm vs tsc at 1 s", "");
     may_enter_c10 = true;
-    expect(check_chip(HPET, false), CHECK_WARN, "+0.0 ppm vs tsc", "C10");
-}
-
-TEST(long_stalls_excuse_only_what_they_can_spoil)
-{
-    rtc_pace = 1.02;
-    expect(check_chip(SURVEY_RTC, false), CHECK_FAIL, "+2.0% vs tsc", "wrong rate");
-    assert_string_equal(check_chip(SURVEY_RTC, true).warning, "cannot tell");
-    error_ppm = 50000; /* so large that the chips seem to agree */
-    assert_string_equal(check_chip(SURVEY_RTC, true).warning, "cannot tell");
-    tick.source = &pit_timer;
-    expect(check_ticks(900, 3 * NS_PER_SECOND, false, false), CHECK_FAIL, "900 of 3000 from pit",
-           "wrong time");
-    assert_string_equal(check_ticks(900, 3 * NS_PER_SECOND, false, true).warning, "cannot tell");
-    assert_int_equal(check_ticks(6000, 3 * NS_PER_SECOND, true, true).result, CHECK_FAIL);
+    expect(check_chip(HPET), CHECK_WARN, "+0.0 ppm vs tsc at 1 s", "C10");
 }
 
 TEST(advice_that_names_a_setting_of_linux_names_one_of_windows)
@@ -405,7 +386,6 @@ int main(void)
         cmocka_unit_test(each_fault_of_a_cpu_is_named),
         cmocka_unit_test(the_figures_show_the_worst_cpu),
         cmocka_unit_test(the_cpus_own_bits_give_warnings),
-        cmocka_unit_test(long_stalls_excuse_only_what_they_can_spoil),
         cmocka_unit_test(advice_that_names_a_setting_of_linux_names_one_of_windows),
         cmocka_unit_test(the_keyboard_line_says_what_works_and_why_not),
         cmocka_unit_test(a_stall_is_measured_within_5_percent_on_every_counter),

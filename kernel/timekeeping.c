@@ -109,6 +109,7 @@ static void mend_clock(struct suspicion found)
     vote_was_spoiled = result.verdict == CRYSTALS_SPOILED;
     uint64_t lost_ns = chip_was_blamed() ? watchdog_lost_ns() : 0;
     counters_choose(settings_wanted_counter(), before_ns + result.took_ns + lost_ns);
+    tick_reload_clocks_timer();
 }
 
 /* A timer is blamed only after the clock, which accused it, has passed every test. */

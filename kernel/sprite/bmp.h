@@ -7,7 +7,7 @@
 #include <stdint.h>
 #include <timer18/sprite.h>
 
-/* tools/sprite_read.py builds this decoder for the host too, with other limits. */
+/* tools/pictures/sprite_read.py builds this decoder for the host too, with other limits. */
 #ifndef BMP_MAX_WIDTH
 #define BMP_MAX_WIDTH  SPRITE_MAX_WIDTH
 #define BMP_MAX_HEIGHT SPRITE_MAX_HEIGHT

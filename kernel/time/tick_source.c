@@ -112,14 +112,22 @@ static bool interrupts_arrive(struct timer *source)
     return true;
 }
 
+void tick_reload_clocks_timer(void)
+{
+    for (int i = 0; i < TIMER_COUNT; i++) {
+        if (timers[i]->counter != clock_counter() || !timers[i]->hz)
+            continue;
+        if (timers[i] == tick.timer)
+            timers[i]->start(tick.divisor);
+        else
+            timers[i]->stop();
+    }
+}
+
 void tick_stop(void)
 {
     if (tick.timer)
         tick.timer->stop();
-    /* The clock may read a timer that does not give the tick. This also mends that one. */
-    for (int i = 0; i < TIMER_COUNT; i++)
-        if (timers[i]->counter == clock_counter() && timers[i]->hz && timers[i] != tick.timer)
-            timers[i]->stop();
     pic_enable(PIT_IRQ, false);
 }
 

@@ -138,6 +138,7 @@ static struct job {
 } irq0_job, jobs[MOST_TIMERS];
 
 static volatile int64_t longest_call_ns; /* since the main loop last cleared it */
+static volatile int64_t longest_ever_ns; /* in this phase */
 static volatile bool is_in_handler, is_ending;
 static double tick_rate_hz, highest_hz; /* the last one set, and the highest of this phase */
 
@@ -172,6 +173,8 @@ static void do_job(struct job *job)
     int64_t took_ns = world_ns() - start_ns;
     if (took_ns > longest_call_ns)
         longest_call_ns = took_ns;
+    if (took_ns > longest_ever_ns)
+        longest_ever_ns = took_ns;
 }
 
 static void on_irq0(void)
@@ -326,6 +329,8 @@ static void end_load(int count)
             clock_sleep(10 * MS);
         }
     }
+    clock_sleep(longest_ever_ns / 8); /* The handlers may still be resting after a long call. */
+    longest_ever_ns = 0;
 }
 
 static void run_phase(void)

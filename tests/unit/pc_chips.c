@@ -105,7 +105,7 @@ static void command_pit(uint8_t command)
     channel->high_next = false;
     if (command & 0x30) { /* a new mode */
         load(channel, 0);
-        if (is_tick && pc.irq0_on_reprogram)
+        if (is_tick && pc.irq0_on_reprogram && pc.pit == PIT_WORKS)
             cpu_request_line(0);
         return;
     }

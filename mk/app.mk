@@ -34,5 +34,5 @@ $(BUILD)/stamps/objects: FORCE
 $(BUILD)/app/app.o: $(LIBC_FILES) FORCE
 	$(call need,app)
 	$(call claim,app/*.o app/*.o.*)
-	@tools/compile-app.sh "$$TIMER18_APP" $@ $(APP_CFLAGS) $(LIBC_CFLAGS)
+	@tools/make/compile-app.sh "$$TIMER18_APP" $@ $(APP_CFLAGS) $(LIBC_CFLAGS)
 endif

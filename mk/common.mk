@@ -41,14 +41,14 @@ MACHINE_FLAGS := -m32 -march=i486 -mtune=generic -mpreferred-stack-boundary=2 -f
 MACHINE_FLAGS += -U__INT32_TYPE__ -D__INT32_TYPE__=int -U__UINT32_TYPE__ -D__UINT32_TYPE__=unsigned
 KERNEL_LDFLAGS := -m32 -nostdlib -static -no-pie -Wl,--build-id=none,-z,noexecstack -T linker.ld
 
-PYTHON := tools/python.sh
+PYTHON := tools/make/python.sh
 
-# $(call need,GROUP ...) stops and names the package if a tool is missing: see tools/packages.txt.
-need = @tools/packages.sh check $1
+# $(call need,GROUP ...) stops and names the package if a tool is missing: see tools/setup/packages.txt.
+need = @tools/setup/packages.sh check $1
 
 # $(call claim,PATTERN ...) comes before a recipe writes to $(BUILD). It stops rather than let a
-# user's file be overwritten, and tells `make clean` what to remove: see tools/build-folder.sh.
-claim = @tools/build-folder.sh claim $(foreach pattern,$1,'$(pattern)')
+# user's file be overwritten, and tells `make clean` what to remove: see tools/make/build-folder.sh.
+claim = @tools/make/build-folder.sh claim $(foreach pattern,$1,'$(pattern)')
 
 # $(call remember,TEXT) rewrites a file of $(BUILD)/stamps only when TEXT differs, so that what
 # depends on it is rebuilt exactly when a variable changes. TEXT is in shell syntax.
@@ -62,7 +62,7 @@ remember = $(call claim) && { printf '%s\n' $1 | cmp -s - $@ || printf '%s\n' $1
 all: $(ELF) ## build build/timer18.elf
 
 setup: ## install what the goals after it need (alone: run and iso)
-	@tools/packages.sh install $(or $(filter-out setup,$(MAKECMDGOALS)),run iso)
+	@tools/setup/packages.sh install $(or $(filter-out setup,$(MAKECMDGOALS)),run iso)
 
 # The goals after `setup` or `clean` must wait for it, even under make -j.
 ifneq ($(filter setup clean,$(MAKECMDGOALS)),)
@@ -70,7 +70,7 @@ ifneq ($(filter setup clean,$(MAKECMDGOALS)),)
 endif
 
 clean: ## remove what was built, and nothing else
-	@tools/build-folder.sh clean
+	@tools/make/build-folder.sh clean
 
 help:: ## list the targets and variables
 	@sed -n 's/^\([a-z0-9-]*\):.*## \(.*\)/\1|\2/p' Makefile mk/*.mk | sort | \

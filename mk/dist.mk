@@ -12,9 +12,10 @@ SDK_FILES := Makefile=sdk/Makefile README.md=sdk/README.md game.c=sdk/game.c \
     lib/libtimer18.a=$(LIBRARY) \
     include examples linker.ld LICENSE boot/grub.cfg $(wildcard sdk/newlib/*.c) kernel/run/libc_support.h \
     $(addprefix mk/,common.mk app.mk iso.mk newlib.mk run.mk) \
-    $(addprefix tools/,__init__.py build-folder.sh build-newlib.sh compile-app.sh headless.py \
-        image.sh make-floppy.sh make-iso.sh python.sh qemu.py records.py run.py) \
-    $(wildcard tools/packages* tools/sprite* kernel/sprite/bmp*) \
+    $(addprefix tools/,__init__.py make-floppy.sh make-iso.sh records.py sprite.py) \
+    $(addprefix tools/make/,build-folder.sh build-newlib.sh compile-app.sh image.sh python.sh) \
+    $(addprefix tools/emulators/,__init__.py headless.py qemu.py run.py) \
+    $(wildcard tools/setup/*.* tools/pictures/*.* kernel/sprite/bmp*) \
     $(addprefix kernel/lib/,memory.h numbers.h) \
     $(addprefix docs/,api.md floppy.md real-pc.md reference.md running.md sdk.md sprites.md) \
     $(wildcard docs/keyboards.md)
@@ -22,7 +23,7 @@ SDK_FILES := Makefile=sdk/Makefile README.md=sdk/README.md game.c=sdk/game.c \
 $(SDK_ARCHIVE): $(LIBRARY) FORCE
 	$(call need,sdk)
 	$(call claim,$(@F))
-	@$(PYTHON) -m tools.archive $@ $(SDK_FILES)
+	@$(PYTHON) -m tools.make.archive $@ $(SDK_FILES)
 
 sdk: $(SDK_ARCHIVE) ## build only the SDK archive, for programs outside the checkout
 	@echo "Wrote $<"

@@ -9,7 +9,7 @@ iso: $(ISO) ## build build/timer18.iso, for a CD or a USB stick (docs/real-pc.md
 floppy: $(FLOPPY) ## build build/timer18.img, a 1.44 MB floppy (docs/floppy.md)
 
 # mk/run.mk is read after this file: SPRITE_BMP is set in time for a recipe, but not for this list.
-IMAGE_PARTS := $(ELF) $(if $(TIMER18_SPRITE),$(BUILD)/sprite.bmp) boot/grub.cfg tools/image.sh
+IMAGE_PARTS := $(ELF) $(if $(TIMER18_SPRITE),$(BUILD)/sprite.bmp) boot/grub.cfg tools/make/image.sh
 
 # The stamp comes first, so that bad options or a missing package stop make before it compiles.
 $(ISO): $(BUILD)/stamps/iso $(IMAGE_PARTS) tools/make-iso.sh

@@ -4,4 +4,4 @@
 
 pictures: $(ELF) ## take the screenshots in docs/images/ again
 	$(call need,run)
-	@$(PYTHON) -m tools.pictures $(ELF) docs/images
+	@$(PYTHON) -m tools.emulators.screenshots $(ELF) docs/images

@@ -9,7 +9,7 @@ export TIMER18_HARDWARE := $(value HARDWARE)
 # The user's picture as a BMP that the kernel can read; empty without SPRITE=.
 SPRITE_BMP := $(if $(TIMER18_SPRITE),$(BUILD)/sprite.bmp)
 
-$(BUILD)/sprite.bmp: $(BUILD)/stamps/sprite $(wildcard tools/sprite*.* kernel/sprite/bmp*)
+$(BUILD)/sprite.bmp: $(BUILD)/stamps/sprite $(wildcard tools/sprite.py tools/pictures/*.* kernel/sprite/bmp*)
 	$(call need,sprite)
 	@$(PYTHON) -m tools.sprite -- "$$TIMER18_SPRITE" $@
 	@touch $@
@@ -19,7 +19,7 @@ $(BUILD)/stamps/sprite: FORCE
 	$(call claim,sprite.bmp)
 	$(call remember,"$$([ -f "$$TIMER18_SPRITE" ] && cksum <"$$TIMER18_SPRITE")")
 
-RUN = $(PYTHON) -m tools.run $(ELF) --options="$$TIMER18_OPTIONS" $(SPRITE_BMP:%=--sprite %) \
+RUN = $(PYTHON) -m tools.emulators.run $(ELF) --options="$$TIMER18_OPTIONS" $(SPRITE_BMP:%=--sprite %) \
     --exact="$$TIMER18_EXACT" --hardware="$$TIMER18_HARDWARE"
 
 run: $(ELF) $(SPRITE_BMP) ## boot it in QEMU (no display: the report and a screenshot; EXACT=5: exact time)

@@ -12,7 +12,7 @@ $(SOURCE_ARCHIVE): FORCE
 	$(call need,sdk)
 	$(call claim,$(@F))
 	@find $(SOURCE_PARTS) \( -name __pycache__ -o -name node_modules -o -name '*~' \
-	    -o -name '*.old[0-9]*' \) -prune -o -type f -exec $(PYTHON) -m tools.archive $@ {} +
+	    -o -name '*.old[0-9]*' \) -prune -o -type f -exec $(PYTHON) -m tools.make.archive $@ {} +
 
 source: $(SOURCE_ARCHIVE) ## build only the archive of the source
 	@echo "Wrote $<"

@@ -13,7 +13,7 @@ $(TINY): $(TINY_OBJECTS) labs/tiny/linker.ld
 	@echo "link $@"
 	@$(CROSS_COMPILE)gcc $(TINY_LDFLAGS) -o $@ $(TINY_OBJECTS) -lgcc
 
-RUN_TINY = $(PYTHON) -m tools.run $(TINY) --exact="$$TIMER18_EXACT" --hardware="$$TIMER18_HARDWARE"
+RUN_TINY = $(PYTHON) -m tools.emulators.run $(TINY) --exact="$$TIMER18_EXACT" --hardware="$$TIMER18_HARDWARE"
 
 tiny: $(TINY) ## build build/tiny.elf, the small kernel to read first
 

@@ -3,8 +3,8 @@
 # image.sh. It is an ordinary DOS disk with GRUB's boot sector. The boot sector cannot read a file
 # system, so the rest of GRUB is the disk's first file, whose place is known.
 set -euo pipefail
-# shellcheck source=tools/image.sh
-source "$(dirname "$0")/image.sh"
+# shellcheck source=tools/make/image.sh
+source "$(dirname "$0")/make/image.sh"
 
 SECTOR_BYTES=512
 DISK_SECTORS=2880

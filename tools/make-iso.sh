@@ -3,8 +3,8 @@
 # also boot by UEFI when they are copied to a FAT stick, and from a multi-boot stick's GRUB.
 # The arguments are described in image.sh.
 set -euo pipefail
-# shellcheck source=tools/image.sh
-source "$(dirname "$0")/image.sh"
+# shellcheck source=tools/make/image.sh
+source "$(dirname "$0")/make/image.sh"
 
 VOLUME_AT=32808 # where ISO 9660 keeps the volume's name
 # All of GRUB would make the image four times as large. The last four poke at hardware.

@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, Iterator
 
-from tools.sprite_header import (HEAD_SIZE, MAX_HEIGHT, MAX_WIDTH, Size, SpriteError, bmp_size,
-                                 fits_kernel, identify)
+from tools.pictures.sprite_header import (HEAD_SIZE, MAX_HEIGHT, MAX_WIDTH, Size, SpriteError,
+                                          bmp_size, fits_kernel, identify)
 
 FILE_HEADER_SIZE, INFO_V4, BIT_FIELDS = 14, 108, 3  # see kernel/sprite/bmp_header.c
 COLOR_MASKS = (0x00FF0000, 0x0000FF00, 0x000000FF)
@@ -32,8 +32,8 @@ def encode_bmp(size: Size, bgra: bytes, has_alpha: bool) -> bytes:
 
 def convert(stream: BinaryIO, source: Path) -> bytes:
     try:  # imported late, so that a small BMP works without Pillow
-        from tools.sprite_read import read_picture
-        from tools.sprite_scale import scale_down
+        from tools.pictures.sprite_read import read_picture
+        from tools.pictures.sprite_scale import scale_down
     except ImportError as error:
         raise SpriteError(f"converting it needs Pillow (Debian: python3-pil): {error}") from error
     image = read_picture(stream)

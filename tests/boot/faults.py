@@ -5,7 +5,7 @@ import struct
 import subprocess
 
 from tests.boot.support import ELF
-from tools.qemu import PATIENCE_S
+from tools.emulators.qemu import PATIENCE_S
 
 WITH_GDB_STUB = "-gdb unix:gdb.sock,server=on,wait=off"  # write_memory needs this in `hardware`
 

@@ -8,8 +8,8 @@ import subprocess
 from dataclasses import replace
 
 from tests.boot.support import ELF, ROOT, text_screen
-from tools.qemu import TRUE_RETRACE, Machine
-from tools.stepped import SteppedQemu
+from tools.emulators.qemu import TRUE_RETRACE, Machine
+from tools.emulators.stepped import SteppedQemu
 
 MAKE_ISO = ROOT / "tools/make-iso.sh"
 NO_MENU = "set timeout=0"

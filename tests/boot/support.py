@@ -8,8 +8,8 @@ from pathlib import Path
 
 from PIL import Image
 
-from tools.qemu import EXACT_TSC_HZ, Machine
-from tools.stepped import SteppedQemu, run_to_end
+from tools.emulators.qemu import EXACT_TSC_HZ, Machine
+from tools.emulators.stepped import SteppedQemu, run_to_end
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = (ROOT / os.environ.get("BUILD", "build")).resolve()

@@ -5,7 +5,7 @@ import pytest
 from tests.boot.apps import built, program
 from tests.boot.support import BUILD, ELF, MAY_OMIT, run, start, true_seconds
 from tools.bench.idle import halted_pct
-from tools.qemu import Machine
+from tools.emulators.qemu import Machine
 
 NO_APIC = "-machine isapc -cpu 486"
 

@@ -6,7 +6,7 @@ import pytest
 
 from tests.boot.apps import program
 from tests.boot.support import run, start, text_screen, true_seconds
-from tools.qemu import QEMU_PIT_HZ, SLOW_TICK_HZ
+from tools.emulators.qemu import QEMU_PIT_HZ, SLOW_TICK_HZ
 
 COUNTERS = ["tsc", "hpet", "pmtimer", "pit"]
 PIT_ALONE = "pit-alone"

@@ -6,7 +6,7 @@ from tests.boot.support import BUILD, ROOT, run, start
 from tools.bench import alarms, calibration, clocks, frames, linux, manual
 from tools.bench.part import Part
 from tools.bench.runner import Runner
-from tools.qemu import EXACT_TSC_HZ, QemuEnded
+from tools.emulators.qemu import EXACT_TSC_HZ, QemuEnded
 from tools.records import Report
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.boot.support import start
-from tools.qemu import EXACT_TSC_HZ
+from tools.emulators.qemu import EXACT_TSC_HZ
 
 
 def calibrate(**machine):

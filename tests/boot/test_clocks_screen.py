@@ -4,7 +4,7 @@ import pytest
 
 from tests.boot import faults
 from tests.boot.support import run, start, true_seconds
-from tools.qemu import EXACT_TSC_HZ, QEMU_PIT_HZ, SLOW_TICK_HZ
+from tools.emulators.qemu import EXACT_TSC_HZ, QEMU_PIT_HZ, SLOW_TICK_HZ
 
 TICKS_PER_DAY = 1573040
 TRUE_HZ = {"tsc": EXACT_TSC_HZ, "hpet": 100e6, "pmtimer": 3579545, "pit": QEMU_PIT_HZ, "rtc": 1,

@@ -13,7 +13,7 @@ from tests.boot import first_486
 from tests.boot.apps import make_app
 from tests.boot.firmware import NO_MENU
 from tests.boot.support import ELF, ROOT, start
-from tools.qemu import PATIENCE_S
+from tools.emulators.qemu import PATIENCE_S
 from tools.records import Report
 
 MAKE_FLOPPY = ROOT / "tools/make-floppy.sh"

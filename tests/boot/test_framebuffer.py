@@ -5,7 +5,7 @@ import pytest
 from tests.boot import peek
 from tests.boot.firmware import BOCHS_DISPLAY, NO_MENU, booting, make_iso
 from tests.boot.scene import assert_shows_demo, shows_text, wait_for_text
-from tools.stepped import SteppedQemu
+from tools.emulators.stepped import SteppedQemu
 
 FRAMEBUFFER_ENTRY = f"{NO_MENU}; set default=framebuffer"
 

@@ -12,8 +12,8 @@ from tests.boot import peek
 from tests.boot.firmware import MAKE_ISO, NO_MENU, booting, make_iso, wait_for_menu
 from tests.boot.scene import assert_shows_demo
 from tests.boot.support import ELF, ROOT, make, precompiled, text_screen
-from tools.qemu import Machine, Qemu
-from tools.stepped import SteppedQemu
+from tools.emulators.qemu import Machine, Qemu
+from tools.emulators.stepped import SteppedQemu
 
 SCREENS = ["demo", "race", "clocks", "calibration", "interrupts", "selftest", "tour"]
 LONGEST_OPTIONS = 1004

@@ -8,9 +8,9 @@ from tests.boot import faults
 from tests.boot.apps import make_app, program
 from tests.boot.firmware import BOCHS_DISPLAY, booting, make_iso
 from tests.boot.support import run, start
-from tools import bochs
-from tools.qemu import TRUE_RETRACE
-from tools.stepped import SteppedQemu
+from tools.emulators import bochs
+from tools.emulators.qemu import TRUE_RETRACE
+from tools.emulators.stepped import SteppedQemu
 
 NO_8042 = "-machine q35,i8042=off"
 USB_KEYBOARD = "-device qemu-xhci -device usb-kbd"

@@ -10,7 +10,7 @@ from PIL import Image
 
 from tests.boot.apps import make_app
 from tests.boot.support import ROOT, make, precompiled, users_environment
-from tools.headless import seconds_asked_for
+from tools.emulators.headless import seconds_asked_for
 from tools.records import Report
 
 

@@ -4,7 +4,7 @@ import pytest
 from pytest import approx
 
 from tests.boot.support import MAY_OMIT, canvas_of, run, start, true_seconds
-from tools.qemu import EXACT_TSC_HZ, QEMU_PIT_HZ, SLOW_TICK_HZ
+from tools.emulators.qemu import EXACT_TSC_HZ, QEMU_PIT_HZ, SLOW_TICK_HZ
 
 SCREENS = ["demo", "race", "clocks", "calibration", "interrupts", "selftest"]
 LANES = ["fixed_px_s", "classic_px_s", "smooth_px_s"]

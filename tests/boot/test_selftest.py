@@ -9,7 +9,7 @@ import pytest
 from tests.boot import faults
 from tests.boot.support import MAY_OMIT, drift_ppm, run, start, true_seconds
 from tests.boot.test_machines import MACHINES, is_mute
-from tools.qemu import SLOW_TICK_HZ
+from tools.emulators.qemu import SLOW_TICK_HZ
 
 CHECKS = ["tsc", "hpet", "pmtimer", "pit", "rtc", "irq0", "retrace", "display", "cpus", "stalls",
           "latency", "keyboard"]

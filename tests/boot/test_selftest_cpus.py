@@ -10,8 +10,8 @@ from tests.boot import faults
 from tests.boot.firmware import BOCHS_DISPLAY, booting, make_iso
 from tests.boot.support import ELF, run, start
 from tests.boot.test_selftest import QUICK, checks_after_fault, detail, not_passed
-from tools.bochs import run_bochs
-from tools.stepped import run_to_end
+from tools.emulators.bochs import run_bochs
+from tools.emulators.stepped import run_to_end
 
 BOCHS_IPS = 4_000_000
 

@@ -9,8 +9,8 @@ from tests.boot import faults
 from tests.boot.firmware import make_iso
 from tests.boot.support import BUILD, ELF, ROOT, make, start
 from tests.boot.test_selftest import CHECKS, QUICK
-from tools.qemu import Machine
-from tools.stepped import SteppedQemu
+from tools.emulators.qemu import Machine
+from tools.emulators.stepped import SteppedQemu
 
 LONGEST_NAME = "Intel(R) Core(TM) Ultra 9 285HX CPU @ 2.80GHz Ex"
 
@@ -93,7 +93,7 @@ def test_the_cpus_own_count_of_smis_is_reported():
 
 
 def check(tmp_path, *arguments):
-    result = subprocess.run([ROOT / "tools/python.sh", "-m", "tools.check", ELF,
+    result = subprocess.run([ROOT / "tools/make/python.sh", "-m", "tools.emulators.check", ELF,
                              tmp_path / "check.json", "--exact=5", *arguments],
                             cwd=ROOT, capture_output=True, text=True)
     return result.returncode, result.stdout + result.stderr

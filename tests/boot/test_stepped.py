@@ -5,7 +5,7 @@ import time
 import pytest
 
 from tests.boot.support import ELF, start
-from tools.qemu import EXACT_TSC_HZ, Machine, Qemu
+from tools.emulators.qemu import EXACT_TSC_HZ, Machine, Qemu
 
 
 def race_with_keys(hesitation_s):

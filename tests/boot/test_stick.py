@@ -7,7 +7,7 @@ import subprocess
 from tests.boot import peek
 from tests.boot.apps import program
 from tests.boot.firmware import assert_grub_had_no_error, booting, make_iso
-from tools.stepped import SteppedQemu
+from tools.emulators.stepped import SteppedQemu
 
 SECTOR, FIRST_SECTOR, SECTORS = 512, 2048, 80_000
 PARTITION_TABLE, ENTRY_SIZE, ACTIVE, FAT32 = 446, 16, 0x80, 0x0C

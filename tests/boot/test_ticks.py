@@ -4,7 +4,7 @@ import pytest
 
 from tests.boot.apps import program
 from tests.boot.support import drift_ppm, run, true_seconds
-from tools.qemu import QEMU_PIT_HZ, SLOW_TICK_HZ
+from tools.emulators.qemu import QEMU_PIT_HZ, SLOW_TICK_HZ
 
 TICKS_PER_DAY = 1573040
 

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.boot.support import BUILD, canvas_of, make, start, text_screen, true_seconds
-from tools.qemu import EXACT_TSC_HZ, SLOW_TICK_HZ
+from tools.emulators.qemu import EXACT_TSC_HZ, SLOW_TICK_HZ
 
 TINY = BUILD / "tiny.elf"
 

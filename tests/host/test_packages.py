@@ -9,7 +9,7 @@ from tests.boot.support import ROOT
 
 
 def rows(name):
-    lines = (ROOT / "tools" / name).read_text().splitlines()
+    lines = (ROOT / "tools/setup" / name).read_text().splitlines()
     return [line.split() for line in lines if not line.startswith("#")]
 
 
@@ -18,7 +18,8 @@ def packages(tmp_path, commands, *arguments):
         (tmp_path / name).symlink_to(shutil.which(name))
     for name in commands:
         (tmp_path / name).symlink_to(shutil.which("false"))
-    return subprocess.run([ROOT / "tools/packages.sh", *arguments], env={"PATH": str(tmp_path)},
+    return subprocess.run([ROOT / "tools/setup/packages.sh", *arguments],
+                          env={"PATH": str(tmp_path)},
                           capture_output=True, text=True)
 
 

@@ -1,11 +1,11 @@
-"""tools/sprite_folder.py: which files it takes, and how they share the palette."""
+"""tools/pictures/sprite_folder.py: which files it takes, and how they share the palette."""
 
 import re
 
 import pytest
 from PIL import Image
 
-from tools import sprite_folder
+from tools.pictures import sprite_folder
 
 
 def gradient(count, blue=0):

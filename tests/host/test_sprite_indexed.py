@@ -5,8 +5,8 @@ import random
 import pytest
 from PIL import Image
 
-from tools.sprite_folder import read, read_folder
-from tools.sprite_header import SpriteError
+from tools.pictures.sprite_folder import read, read_folder
+from tools.pictures.sprite_header import SpriteError
 
 GREYS = bytes(level for level in range(256) for _ in "RGB")
 TWINS = random.Random(1).randbytes(3 * 128) * 2

@@ -6,7 +6,7 @@ from functools import partial
 from tools.bench import linux
 from tools.bench.irq0 import instructions_in_irq0
 from tools.bench.part import ELF, FOLDER, Figures, Jobs, Part, Results, figure, markdown, run_long
-from tools.qemu import Machine
+from tools.emulators.qemu import Machine
 
 SHIFT = 5
 MACHINE = Machine(FOLDER / "lateness.elf", shift=SHIFT, video="-vga none",

@@ -8,7 +8,7 @@ from typing import Iterable
 
 from tools.bench import host, linux
 from tools.bench.part import FOLDER, Figures, Jobs, Part, Results, figure, markdown, ppm_off
-from tools.qemu import EXACT_TSC_HZ, Machine, Qemu
+from tools.emulators.qemu import EXACT_TSC_HZ, Machine, Qemu
 
 BOOTS = 20
 REFINED_BOOTS = 5  # Linux needs three times as long to reach its second figure

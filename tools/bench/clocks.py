@@ -6,7 +6,7 @@ from functools import partial
 
 from tools.bench import host
 from tools.bench.part import ELF, Figures, Jobs, Part, Results, figure, markdown, run_long
-from tools.qemu import EXACT_TSC_HZ, SLOW_TICK_HZ, Machine, Qemu
+from tools.emulators.qemu import EXACT_TSC_HZ, SLOW_TICK_HZ, Machine, Qemu
 from tools.records import Report
 
 SHIFT = 5

@@ -6,8 +6,8 @@ from statistics import linear_regression, median
 from tools.bench.idle import halted_pct
 from tools.bench.part import (ELF, FOLDER, Figures, Jobs, Part, Results, figure, make_iso, markdown,
                               ppm_off, run_long)
-from tools.bochs import run_bochs
-from tools.qemu import EXACT_TSC_HZ, Machine
+from tools.emulators.bochs import run_bochs
+from tools.emulators.qemu import EXACT_TSC_HZ, Machine
 from tools.records import Record, Report
 
 STRATEGIES = ("adaptive", "retrace", "fixed", "free")

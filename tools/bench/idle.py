@@ -3,8 +3,8 @@
 On exact time every instruction takes the same time, and QEMU counts them. Whatever part of
 the time the instructions do not account for was spent halted."""
 
-from tools.qemu import Machine
-from tools.stepped import SteppedQemu
+from tools.emulators.qemu import Machine
+from tools.emulators.stepped import SteppedQemu
 
 
 def halted_pct(machine: Machine, seconds: int) -> float:

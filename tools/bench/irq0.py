@@ -4,7 +4,7 @@ import re
 import subprocess
 from pathlib import Path
 
-from tools.qemu import PATIENCE_S, Machine, Qemu
+from tools.emulators.qemu import PATIENCE_S, Machine, Qemu
 
 GDB_STUB = "-gdb unix:gdb.sock,server=on,wait=off"
 

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from tools.bench.part import FOLDER, PATIENCE_S, TAIL_BYTES, Figures
-from tools.qemu import QEMU_PIT_HZ, Machine, Qemu
+from tools.emulators.qemu import QEMU_PIT_HZ, Machine, Qemu
 from tools.records import Record, parse_fields
 
 PACKAGE = "linux-image-cloud-amd64"  # depends on the package with the current kernel

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Callable, Iterable
 
-from tools.qemu import Machine, Qemu
+from tools.emulators.qemu import Machine, Qemu
 from tools.records import Report
 
 BUILD = Path(os.environ.get("BUILD", "build"))

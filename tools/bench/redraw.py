@@ -4,7 +4,7 @@ import shlex
 from statistics import mean
 
 from tools.bench.part import FOLDER, Figures, Part, Results, figure, make_iso, markdown
-from tools.qemu import Machine, Qemu
+from tools.emulators.qemu import Machine, Qemu
 from tools.records import Report
 
 SHIFT = 2

@@ -5,7 +5,7 @@ import time
 from functools import partial
 
 from tools.bench.part import ELF, Figures, Jobs, Part, Results, figure, markdown
-from tools.qemu import Machine, Qemu
+from tools.emulators.qemu import Machine, Qemu
 
 LENGTHS_MS = [20, 100, 500]
 STOPS = 3  # the kernel watches for nine tenths of the time, so one stop alone could be missed

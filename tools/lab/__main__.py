@@ -105,7 +105,7 @@ def run(kernel: Path, debug: bool) -> None:
     """Boots the kernel as `make run` or `make debug` would."""
     passed_on = [f"--{name}={os.environ['TIMER18_' + name.upper()]}"
                  for name in ("options", "exact", "hardware")]
-    os.execv(sys.executable, [sys.executable, "-m", "tools.run", str(kernel), *passed_on,
+    os.execv(sys.executable, [sys.executable, "-m", "tools.emulators.run", str(kernel), *passed_on,
                               "--debug" if debug else f"--seconds={HEADLESS_S}"])
 
 

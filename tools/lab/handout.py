@@ -1,6 +1,6 @@
-"""`make handout`: chooses the course's files for students, and has tools/archive.py pack them.
+"""`make handout`: chooses the course's files for students, and has tools/make/archive.py pack them.
 
-The arguments are those of tools/archive.py: the archive, and more members for it.
+The arguments are those of tools/make/archive.py: the archive, and more members for it.
 """
 
 import os
@@ -46,4 +46,5 @@ def members() -> list[str]:
 
 
 if __name__ == "__main__":
-    sys.exit(subprocess.call([sys.executable, "-m", "tools.archive", *sys.argv[1:], *members()]))
+    sys.exit(subprocess.call([sys.executable, "-m", "tools.make.archive",
+                              *sys.argv[1:], *members()]))

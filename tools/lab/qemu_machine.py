@@ -11,7 +11,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import BinaryIO, Iterator
 
-from tools import qemu
+from tools.emulators import qemu
 from tools.lab.machine import INTERRUPTS_ON, KERNEL_MEMORY, SETUP_ADDRESS, Cpu, Setup, Write
 
 IRQ7_DEVICE = "-chardev null,id=irq7 -device isa-serial,chardev=irq7,index=1,irq=7"

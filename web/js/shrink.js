@@ -1,4 +1,4 @@
-// Scales a picture down without spoiling a see-through background, as tools/sprite_scale.py does.
+// Scales a picture down without spoiling a see-through background, as tools/pictures/sprite_scale.py does.
 // A canvas could scale it, but each browser would blur it in a way of its own.
 
 const BACKGROUND_SHARE = 0.25; // of the border, for a colour to count as the background

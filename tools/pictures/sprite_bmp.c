@@ -1,4 +1,4 @@
-/* The kernel's BMP decoder as a filter on the host: `sprite_bmp SIZE <FILE`. tools/sprite_read.py
+/* The kernel's BMP decoder as a filter on the host: `sprite_bmp SIZE <FILE`. tools/pictures/sprite_read.py
  * builds it for one picture, whose width and height it gives as the decoder's limits.
  *
  * Writes a byte that says whether the picture has alpha, then its pixels as blue, green, red and

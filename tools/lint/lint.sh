@@ -2,7 +2,7 @@
 # Runs every linter over all the code, tests too, and fails if any of them complains.
 # shellcheck disable=SC2317,SC2329 # `step` calls the functions that look unreachable
 set -uo pipefail
-cd "$(dirname "$0")/.." || exit
+cd "$(dirname "$0")/../.." || exit
 
 status=0
 step() {
@@ -52,7 +52,7 @@ tidy_with_newlib() (
 )
 
 on_host=(tests/unit/'*.c' tests/fuzz/'*.c' tools/bench/{host_tsc,linux_lateness}.c
-    tools/{sprite_bmp,stepper}.c)
+    tools/{pictures/sprite_bmp,emulators/stepper}.c)
 programs=(docs/'*.c' examples/'*.c' sdk/'*.c' tests/boot/programs/'*.c')
 with_newlib=(sdk/newlib/'*.c' tests/boot/programs/{with_newlib,exit_in_handler}.c)
 for_pc="--target=i486-elf -ffreestanding -I. -Iinclude"
@@ -63,7 +63,7 @@ step "clang-tidy: programs" tidy "$for_pc -std=gnu11 -isystem include/libc" "${p
     "${with_newlib[@]/#/:!}"
 step "clang-tidy: programs with newlib" tidy_with_newlib
 step "clang-tidy: host tests" tidy "-std=gnu11 -Itests/unit/fakes -I. -Iinclude" "${on_host[@]}"
-step flake8 tools/python.sh -m flake8
-step mypy tools/python.sh -m mypy --cache-dir=/dev/null tools labs
+step flake8 tools/make/python.sh -m flake8
+step mypy tools/make/python.sh -m mypy --cache-dir=/dev/null tools labs
 step shellcheck each '*.sh' .ci/run -- shellcheck --external-sources
 exit $status

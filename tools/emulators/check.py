@@ -11,9 +11,9 @@ import sys
 import time
 from pathlib import Path
 
-from tools.qemu import Machine, Qemu
+from tools.emulators.qemu import Machine, Qemu
 from tools.records import Report, as_json, parse_fields, print_table
-from tools.run import parse_exact, video_for
+from tools.emulators.run import parse_exact, video_for
 
 POLL_S = 0.2
 SILENCE_S = 90  # the kernel writes a record in each of its seconds

@@ -4,7 +4,7 @@
 set -euo pipefail
 installed=$(realpath "$1")
 packages=$installed/node_modules
-cd "$(dirname "$0")/.."
+cd "$(dirname "$0")/../.."
 
 echo "== eslint"
 NODE_PATH=$packages "$packages/.bin/eslint" --config web/eslint.config.cjs --max-warnings 0 web tests

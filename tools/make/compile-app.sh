@@ -171,7 +171,7 @@ asm_input() {
 # nothing of them. If the program does, the linker stops the build, after this message.
 asm_build() {
     local status=0
-    { tools/packages.sh check asm && run_nasm "$1" -o "$2"; } >"$2.log" 2>&1 || status=$?
+    { tools/setup/packages.sh check asm && run_nasm "$1" -o "$2"; } >"$2.log" 2>&1 || status=$?
     head -n 10 "$2.log" >&2
     [ $status -eq 0 ] || echo "$1 is left out of the program, because NASM did not build it." >&2
 }
@@ -179,12 +179,12 @@ asm_build() {
 pictures_input() {
     "$compiler" --version
     printf '%s\n' "${flags[@]}"
-    cksum "${pictures[@]}" tools/sprite*.* kernel/sprite/bmp* include/timer18/sprite.h
+    cksum "${pictures[@]}" tools/sprite.py tools/pictures/*.* kernel/sprite/bmp* include/timer18/sprite.h
 }
 
 pictures_build() {
-    tools/packages.sh check sprite
-    tools/python.sh -m tools.sprite_folder -- "$1" "$2.c"
+    tools/setup/packages.sh check sprite
+    tools/make/python.sh -m tools.pictures.sprite_folder -- "$1" "$2.c"
     "$compiler" "${flags[@]}" -c "$2.c" -o "$2"
 }
 

@@ -5,7 +5,7 @@ from typing import Optional
 
 from PIL import Image, ImageChops, ImageStat
 
-from tools.sprite_header import MAX_HEIGHT, MAX_WIDTH, Size
+from tools.pictures.sprite_header import MAX_HEIGHT, MAX_WIDTH, Size
 
 Color = tuple[int, ...]
 

@@ -73,7 +73,7 @@ def serial_unless_chosen(command: list[str], destination: str) -> list[str]:
 class Qemu:
     """A running machine with no window. Use it in a `with` block. A reset ends it.
 
-    It runs freely, so the host chooses the moment of each action. See also tools/stepped.py."""
+    It runs freely, so the host chooses the moment of each action. See also stepped.py."""
 
     def __init__(self, machine: Machine, arguments: Sequence[str] = (),
                  stdin: int = subprocess.DEVNULL,

@@ -1,4 +1,4 @@
-/* Lets tools/stepped.py say how far QEMU's exact time may go. QEMU loads this file as a library.
+/* Lets tools/emulators/stepped.py say how far QEMU's exact time may go. QEMU loads this file as a library.
  *
  * QEMU's own means will not do. The monitor's "stop" and a watchdog both stop the CPU a little
  * later, when the host gets round to it. A breakpoint is exact, but makes the time jump to the

@@ -13,7 +13,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import BinaryIO
 
-from tools.qemu import PATIENCE_S, POLL_S, Machine, Qemu, QemuEnded
+from tools.emulators.qemu import PATIENCE_S, POLL_S, Machine, Qemu, QemuEnded
 from tools.records import FIRST_RECORD
 
 SPARE_S = 10  # how long a run lasts beyond what its options ask for

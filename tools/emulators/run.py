@@ -11,8 +11,8 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-from tools.headless import run_headless
-from tools.qemu import POLL_S, TRUE_RETRACE, Machine, scratch_folder, serial_unless_chosen
+from tools.emulators.headless import run_headless
+from tools.emulators.qemu import POLL_S, TRUE_RETRACE, Machine, scratch_folder, serial_unless_chosen
 
 DEBUG_SHIFT = 5
 LARGEST_SHIFT = 10  # QEMU's limit

@@ -8,7 +8,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from tools.qemu import PATIENCE_S, POLL_S
+from tools.emulators.qemu import PATIENCE_S, POLL_S
 from tools.records import Report
 
 # With sync=none and realtime=0, time is the count of instructions: the TSC runs at exactly `ips`.

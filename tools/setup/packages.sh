@@ -26,7 +26,7 @@ is_present() {
         [ -z "${DISPLAY-}${WAYLAND_DISPLAY-}" ] || is_present '/usr/lib/*/qemu/ui-gtk.so' ||
             { ! has apt-get && has qemu-system-i386; }
         ;;
-    py:*) "$here/python.sh" -c 'import importlib.util as u, sys; sys.exit(not u.find_spec(sys.argv[1]))' \
+    py:*) "$here/../make/python.sh" -c 'import importlib.util as u, sys; sys.exit(not u.find_spec(sys.argv[1]))' \
         "${1#py:}" 2>/dev/null ;;
     /*) compgen -G "$1" >/dev/null ;;
     *) has "$1" ;;
@@ -61,7 +61,7 @@ if [ "$action" = install ]; then
         groups+="${goal//-/ } " # tiny-run needs what `tiny` and `run` do
         case $goal in
         lint | toolchain | help | clean) ;;
-        *) if [ -e "$here/../lib/libtimer18.a" ]; then groups+="app "; else groups+="build "; fi ;;
+        *) if [ -e "$here/../../lib/libtimer18.a" ]; then groups+="app "; else groups+="build "; fi ;;
         esac
     done
     app=${TIMER18_APP-}

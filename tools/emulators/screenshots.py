@@ -7,7 +7,7 @@ from typing import Callable
 
 from PIL import Image
 
-from tools.qemu import Machine, Qemu
+from tools.emulators.qemu import Machine, Qemu
 from tools.records import Report
 
 

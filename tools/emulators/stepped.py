@@ -2,7 +2,7 @@
 
 Between two waits, emulated time stands still. A wait lets the machine go on in equal steps of
 emulated time, and looks after each. So a key, a screenshot or a read of memory meets the same
-instruction in every run, however busy the host is. tools/stepper.c is the part inside QEMU.
+instruction in every run, however busy the host is. stepper.c is the part inside QEMU.
 
 Two things still follow the host: when a disk answers, and when several CPUs take their turns.
 """
@@ -17,7 +17,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Iterator
 
-from tools.qemu import PATIENCE_S, Machine, Qemu, QemuEnded
+from tools.emulators.qemu import PATIENCE_S, Machine, Qemu, QemuEnded
 from tools.records import Report
 
 STEP_S = 0.01

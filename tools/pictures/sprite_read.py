@@ -10,10 +10,10 @@ from typing import BinaryIO
 
 from PIL import Image, ImageOps, PngImagePlugin, UnidentifiedImageError
 
-from tools.sprite_header import (BMP_CORE, HEAD_SIZE, Size, SpriteError, bmp_size,
-                                 check_megapixels, identify)
+from tools.pictures.sprite_header import (BMP_CORE, HEAD_SIZE, Size, SpriteError, bmp_size,
+                                          check_megapixels, identify)
 
-ROOT = Path(__file__).resolve().parents[1]
+ROOT = Path(__file__).resolve().parents[2]
 # Pillow has no one exception for bad data.
 BAD_DATA = (OSError, SyntaxError, ValueError, EOFError, IndexError, TypeError, struct.error)
 LEVELS_16_BIT = range(1 << 16)
@@ -27,7 +27,7 @@ PngImagePlugin.MAX_TEXT_CHUNK = PngImagePlugin.MAX_TEXT_MEMORY = MAX_METADATA_MI
 
 def build_bmp_decoder(program: Path, size: Size) -> bool:
     """False on a host that has no C compiler of its own."""
-    sources = [ROOT / "tools/sprite_bmp.c", *sorted(ROOT.glob("kernel/sprite/bmp*.c"))]
+    sources = [ROOT / "tools/pictures/sprite_bmp.c", *sorted(ROOT.glob("kernel/sprite/bmp*.c"))]
     with suppress(OSError):
         return subprocess.run(
             ["cc", "-O1", f"-I{ROOT}", f"-I{ROOT}/include", "-Dtext_format=snprintf",

@@ -11,8 +11,8 @@ from typing import Final, Sequence
 from PIL import Image
 
 from tools.sprite import blaming, replace_if_changed, shown
-from tools.sprite_header import SpriteError
-from tools.sprite_read import read_indexes, read_picture
+from tools.pictures.sprite_header import SpriteError
+from tools.pictures.sprite_read import read_indexes, read_picture
 
 EXTENSIONS = {".bmp", ".png", ".gif", ".jpg", ".jpeg", ".webp", ".pcx", ".tga"}
 CLEAR, FIRST_ENTRY, ENTRIES = 16, 64, 192  # SPRITE_CLEAR, and the palette's part for sprites
@@ -134,7 +134,7 @@ def as_c(pictures: dict[str, Picture]) -> str:
     escapes = {index: f"\\{index:o}" for index in range(256)}
     shared_codes = {color: escapes[FIRST_ENTRY + place] for color, place in places.items()}
     shared_codes[SEE_THROUGH] = escapes[CLEAR]
-    lines = ["/* Made by tools/sprite_folder.py from the pictures in the program's folder. */",
+    lines = ["/* Made by sprite_folder.py from the pictures in the program's folder. */",
              "#include <timer18/sprite.h>", "",
              f"const uint32_t timer18_picture_colors[] = {{{len(palette)},",
              *(f"    0x{color - OPAQUE:06x}," for color in palette), "};"]
@@ -153,7 +153,8 @@ def as_c(pictures: dict[str, Picture]) -> str:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="python3 -m tools.sprite_folder", description=__doc__)
+    parser = argparse.ArgumentParser(prog="python3 -m tools.pictures.sprite_folder",
+                                     description=__doc__)
     parser.add_argument("folder", type=Path, help="the program's folder")
     parser.add_argument("destination", type=Path, help="the C file to write")
     arguments = parser.parse_args()

@@ -68,14 +68,18 @@ const struct histogram *latency_so_far(int timer)
     return &results[timer];
 }
 
-/* Names the first timer that has a fault, and each later timer that has the same fault. */
+/* Names each timer that has a fault, from that one on, and the fault if they all have the same. */
 static struct check name_faulty_timers(int first)
 {
+    const char *fault = timers[first]->fault;
     struct check check = check_detail("%s", timers[first]->name);
-    for (int i = first + 1; i < TIMER_COUNT; i++)
-        if (timers[i]->fault == timers[first]->fault)
-            check = check_detail("%s+%s", check.detail, timers[i]->name);
-    return check_detail("%s: %s", check.detail, timers[first]->fault);
+    for (int i = first + 1; i < TIMER_COUNT; i++) {
+        if (!timers[i]->fault)
+            continue;
+        check = check_detail("%s+%s", check.detail, timers[i]->name);
+        fault = timers[i]->fault == fault ? fault : "given up";
+    }
+    return check_detail("%s: %s", check.detail, fault);
 }
 
 /* The 99th percentile is judged, not the worst case. A single late interrupt is due to a stall. */
@@ -90,8 +94,6 @@ struct check latency_judge(void)
             worst_ns = ns;
         }
     }
-    if (!worst)
-        return check_fail(check_detail("no timer interrupts"), fault_advice);
     /* A timer with a counter is judged on that counter's line too. The APIC's has only this line.
      */
     for (int i = 0; i < TIMER_COUNT; i++)
@@ -100,6 +102,8 @@ struct check latency_judge(void)
     for (int i = 0; i < TIMER_COUNT; i++)
         if (timers[i]->fault)
             return check_warn(name_faulty_timers(i), "a timer is not used", fault_advice);
+    if (!worst)
+        return check_warn(check_detail("too slow to measure"), "cannot tell", late_advice);
     struct check check =
         check_detail("99%% within %s, %s", duration_in_ascii((double)worst_ns).text, worst);
     return worst_ns > CHECK_LATE_NS ? check_warn(check, "1% over 150 us late", late_advice) : check;

@@ -6,6 +6,7 @@
 #include "kernel/selftest/survey.h"
 #include "kernel/time/clock.h"
 #include "kernel/time/counters.h"
+#include "kernel/time/crystals.h"
 #include "kernel/time/faults.h"
 #include "kernel/time/heartbeat.h"
 #include "kernel/time/one_shot.h"
@@ -27,8 +28,8 @@ static int extra_stretches;
 /* A stretch is filed only when the next one is known too. */
 static struct result {
     struct stretch of[VOTERS];
-    bool upsets_clock; /* The clock's own counter was outvoted. */
-    bool has_new_fault;
+    bool upsets_clock;  /* The clock's own counter was outvoted. */
+    bool has_new_fault; /* The kernel has held a vote, and given a chip up. */
     int wrong_voters;
 } waiting;
 static bool clock_was_upset_before;
@@ -91,7 +92,10 @@ static struct stretch judge_voter(const struct pace paces[], int voter, int winn
 static struct result judge_stretch(void)
 {
     static int faults_before;
-    struct result result = {.has_new_fault = faults_count() != faults_before};
+    static unsigned votes_before;
+    struct result result = {.has_new_fault =
+                                faults_count() != faults_before && crystals_votes != votes_before};
+    votes_before = crystals_votes;
     faults_before = faults_count();
     struct pace paces[VOTERS];
     for (int voter = 0; voter < VOTERS; voter++)
@@ -108,11 +112,6 @@ static struct result judge_stretch(void)
 }
 
 /* ---- Filing a stretch ---- */
-
-static bool have_same_error(const struct stretch *one, const struct stretch *other)
-{
-    return other->kind == STRETCH_WRONG && absolute(one->ppm - other->ppm) < RTC_TOLERANCE_PPM;
-}
 
 static enum stretch_kind kind_in_hindsight(int voter, const struct result *next)
 {
@@ -133,10 +132,9 @@ static enum stretch_kind kind_in_hindsight(int voter, const struct result *next)
     if (stretch->kind == STRETCH_UNCLEAR)
         return STRETCH_UNCLEAR;
 
-    /* With no TSC, a stall takes time from the clock. That is not the same in every stretch. */
+    /* With no TSC, a stall takes time from the clock. */
     bool rtc_is_ahead = involves_rtc && (voter == VOTER_RTC) == (stretch->ppm > 0);
-    if (rtc_is_ahead && !counter_is_sound(&tsc_counter) &&
-        !have_same_error(stretch, &next->of[voter]))
+    if (rtc_is_ahead && !counter_is_sound(&tsc_counter))
         return voter == VOTER_RTC ? STRETCH_UNCLEAR : STRETCH_SPOILED;
     return next->of[voter].kind == STRETCH_SOUND ? STRETCH_JUMPED : STRETCH_WRONG;
 }

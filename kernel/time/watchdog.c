@@ -185,8 +185,10 @@ static bool tick_keeps_pace(void)
 static const char *check_tick(uint64_t now_ns)
 {
     uint64_t irqs = tick.irqs - last_round.tick_irqs;
-    if (is_bad_again(&rounds.with_no_tick, irqs == 0) &&
-        now_ns > tick.arrived_ns + BAD_ROUNDS * HEARTBEAT_NS)
+    /* If the clock is made of the ticks, it cannot show for how long they have ceased. */
+    bool is_long_ago = now_ns > tick.arrived_ns + BAD_ROUNDS * HEARTBEAT_NS ||
+                       (!counters_can_see_lost_ticks() && rounds.with_no_tick >= SILENT_ROUNDS);
+    if (is_bad_again(&rounds.with_no_tick, irqs == 0) && is_long_ago)
         return "fell silent";
     if (!counters_can_see_lost_ticks()) /* Then the clock is made of these very ticks. */
         return NULL;
@@ -227,18 +229,12 @@ static void end_round(uint64_t now_ns)
     deferred.waited_ns = 0;
 }
 
+/* The witnesses come last, and so have the last word. If one of them is out of step, the clock may
+ * be wrong, and then every timer seems wrong too. */
 struct suspicion watchdog_check(void)
 {
     struct suspicion found = {0};
     uint64_t now_ns = clock_ns();
-    if (!rtc_is_sound())
-        rtc = (struct witness){0};
-    else if (!rtc_is_in_step())
-        found.chip = "rtc";
-    for (int i = 0; i < COUNTER_COUNT; i++)
-        if (is_witness(counters[i]) && !counter_is_in_step(i))
-            found.chip = counters[i]->name;
-
     const char *fault = tick.source->is_periodic ? check_tick(now_ns) : NULL;
     if (fault)
         found = (struct suspicion){tick.source->name, tick.source, fault};
@@ -246,6 +242,14 @@ struct suspicion watchdog_check(void)
     fault = is_relied_on ? check_one_shot() : NULL;
     if (fault)
         found = (struct suspicion){one_shot.timer->name, one_shot.timer, fault};
+
+    if (!rtc_is_sound())
+        rtc = (struct witness){0};
+    else if (!rtc_is_in_step())
+        found = (struct suspicion){.chip = "rtc"};
+    for (int i = 0; i < COUNTER_COUNT; i++)
+        if (is_witness(counters[i]) && !counter_is_in_step(i))
+            found = (struct suspicion){.chip = counters[i]->name};
     end_round(now_ns);
     return found;
 }

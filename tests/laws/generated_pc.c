@@ -260,6 +260,8 @@ void generated_pc_plan_fault(int odds, int64_t ns, bool may_jump)
     else if (fault.kind == FAILS_IN_HALT && fault.chip == PC_TSC)
         fault.pace = PICK(0, 1) / 2.0;
     world.has_pit_alone = !count_sound(PC_TSC, PC_PMTIMER);
+    /* A PIT that should tick at 18.2 Hz may be given a divisor for 8 kHz. */
+    world.most_pace = fault.kind == OVERWRITTEN ? 440 : fault.pace > 1 ? 4 : 0;
     world.fault_ns = fault_due_ns = world_ns() + below(ns);
     make_trouble();
 }

@@ -92,6 +92,7 @@ int app_main(void)
     if (one_in(3)) {
         fault = 1 + below(FAULTS - 1);
         world.fault_ns = world_ns() + below(SECOND);
+        world.most_pace = fault == PIT_IS_FAST ? 440 : 0;
         world.recovered_ns = world.fault_ns + RECOVERY_NS;
     }
     program_run();

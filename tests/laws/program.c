@@ -14,7 +14,6 @@
 #define MOST_WRONG_NS      (3 * SECOND) /* the manual's bound for one fault */
 #define LONGEST_STRETCH_NS (20 * MS)    /* of short calls, before the main loop gets its turn */
 #define LONGEST_WAIT_NS    (5 * SECOND) /* for a small fault to show */
-#define MOST_PACE          4
 #define MOST_TIMERS        (TIMER_LIMIT - 1)
 
 volatile int64_t program_first_call_ns;
@@ -91,12 +90,14 @@ static int64_t error_of(int64_t shown_ns, const struct reading *from, const stru
     return shown_ns > most_ns ? shown_ns - most_ns : shown_ns < least_ns ? shown_ns - least_ns : 0;
 }
 
+static int64_t longest_of_all_ns; /* of the handlers' calls */
+
 static void compare(const struct reading *from, const struct reading *to, bool is_sound)
 {
     int64_t passed_ns = to->after_ns - from->before.ns;
     int64_t excused_ns = stalls_since(from->before);
-    if (!is_sound) /* A chip that runs fast makes a stall look that much longer. */
-        excused_ns = MOST_WRONG_NS + MOST_PACE * excused_ns;
+    if (!is_sound) /* A chip that runs fast gains in each stall and call too. */
+        excused_ns = MOST_WRONG_NS + world.most_pace * (excused_ns + longest_of_all_ns);
     int64_t error_ns = error_of(to->clock_ns - from->clock_ns, from, to);
     DEMAND(is_sound ? 1 : 5,
            __builtin_llabs(error_ns) <= 2 * MS * world.slowness + drift_in(passed_ns) + excused_ns,
@@ -138,7 +139,7 @@ static struct job {
 } irq0_job, jobs[MOST_TIMERS];
 
 static volatile int64_t longest_call_ns; /* since the main loop last cleared it */
-static volatile int64_t longest_ever_ns; /* in this phase */
+static volatile int64_t longest_in_phase_ns;
 static volatile bool is_in_handler, is_ending;
 static double tick_rate_hz, highest_hz; /* the last one set, and the highest of this phase */
 
@@ -173,8 +174,10 @@ static void do_job(struct job *job)
     int64_t took_ns = world_ns() - start_ns;
     if (took_ns > longest_call_ns)
         longest_call_ns = took_ns;
-    if (took_ns > longest_ever_ns)
-        longest_ever_ns = took_ns;
+    if (took_ns > longest_of_all_ns)
+        longest_of_all_ns = took_ns;
+    if (took_ns > longest_in_phase_ns)
+        longest_in_phase_ns = took_ns;
 }
 
 static void on_irq0(void)
@@ -329,8 +332,8 @@ static void end_load(int count)
             clock_sleep(10 * MS);
         }
     }
-    clock_sleep(longest_ever_ns / 8); /* The handlers may still be resting after a long call. */
-    longest_ever_ns = 0;
+    clock_sleep(longest_in_phase_ns / 8); /* The handlers may still be resting after a long call. */
+    longest_in_phase_ns = 0;
 }
 
 static void run_phase(void)
@@ -346,9 +349,9 @@ static void run_phase(void)
     bool has_irq0_job = load != IDLE && one_in(3);
     count = has_irq0_job && one_in(2) ? 0 : count;
 
-    if (one_in(2))
-        change_rate(pick_hz());
-    clock_sleep(2 * SLOW_TICK_NS * (highest_hz > tick_rate_hz && world.has_pit_alone));
+    change_rate(pick_hz());
+    if (world.has_pit_alone) /* hold_once must know the rate, and a new rate may wait for a tick. */
+        clock_sleep(2 * SLOW_TICK_NS);
     highest_hz = tick_rate_hz;
     NOTE("phase: the main loop %s, with load %d, at %.1f Hz", habits[habit], load, tick_rate_hz);
     if (has_irq0_job) {

@@ -76,8 +76,8 @@ static bool is_named(void)
     const char *name = pc_chip_names[fault.chip];
     for (int id = 0; id < SURVEY_CHIPS; id++) {
         const struct check *check = selftest_check(id);
-        if (!strcmp(check_name(id), name))
-            return check->result == CHECK_FAIL || is_cannot_tell(check);
+        if (!strcmp(check_name(id), name) && (check->result == CHECK_FAIL || is_cannot_tell(check)))
+            return true;
     }
     const struct check *latency = selftest_check(CHECK_LATENCY);
     return latency->result >= CHECK_WARN && strstr(latency->detail, name);

@@ -11,7 +11,7 @@ include $(filter-out mk/common.mk mk/compile.mk mk/newlib.mk,$(sort $(wildcard m
 ifeq ($(TIMER18_APP),)
 $(ELF): $(KERNEL_OBJECTS) $(DEMO_OBJECTS) linker.ld $(BUILD)/stamps/objects
 	@echo "link $@"
-	@$(CROSS_COMPILE)gcc $(KERNEL_LDFLAGS) -o $@ $(KERNEL_OBJECTS) $(DEMO_OBJECTS)
+	$(call writing,$(@F)) $(CROSS_COMPILE)gcc $(KERNEL_LDFLAGS) -o $@ $(KERNEL_OBJECTS) $(DEMO_OBJECTS)
 
 $(BUILD)/stamps/objects: FORCE
 	$(call claim,timer18.elf)

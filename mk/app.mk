@@ -22,17 +22,17 @@ $(error LIBC=$(TIMER18_LIBC): the only choice is LIBC=newlib)
 endif
 
 ifneq ($(TIMER18_APP),)
-$(ELF): $(BUILD)/app/app.o $(LIBRARY) $(LIBC_FILES) linker.ld $(BUILD)/stamps/objects
+$(ELF): $(BUILD)/obj/app/app.o $(LIBRARY) $(LIBC_FILES) linker.ld $(BUILD)/stamps/objects
 	@echo "link $@"
-	@$(CROSS_COMPILE)gcc $(KERNEL_LDFLAGS) -o $@ $< $(LIBRARY) $(LIBC_FILES) $(LIBC_LDFLAGS) -lgcc
+	$(call writing,$(@F)) $(CROSS_COMPILE)gcc $(KERNEL_LDFLAGS) -o $@ $< $(LIBRARY) $(LIBC_FILES) $(LIBC_LDFLAGS) -lgcc
 
 $(BUILD)/stamps/objects: FORCE
 	$(call claim,timer18.elf)
 	$(call remember,$(CROSS_COMPILE) $(LIBRARY) $(LIBC_FILES))
 
 # Make cannot track a path with blanks, so the script itself finds what has changed.
-$(BUILD)/app/app.o: $(LIBC_FILES) FORCE
+$(BUILD)/obj/app/app.o: $(LIBC_FILES) FORCE
 	$(call need,app)
-	$(call claim,app/*.o app/*.o.*)
+	$(call claim,obj/)
 	@tools/make/compile-app.sh "$$TIMER18_APP" $@ $(APP_CFLAGS) $(LIBC_CFLAGS)
 endif

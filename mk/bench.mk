@@ -31,7 +31,7 @@ $(BENCH)/slow_ports.elf: $(SLOW_OBJECTS) $(DEMO_OBJECTS) \
     $(filter-out $(subst /slow-ports/,/,$(SLOW_OBJECTS)),$(KERNEL_OBJECTS))
 
 $(BENCH_KERNELS): linker.ld
-	$(call claim,bench/*)
+	$(call claim,bench/)
 	@mkdir -p $(@D)
 	@$(CROSS_COMPILE)gcc $(KERNEL_LDFLAGS) $(BENCH_LDFLAGS) -o $@ $(filter %.o,$^)
 

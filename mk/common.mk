@@ -46,9 +46,13 @@ PYTHON := tools/make/python.sh
 # $(call need,GROUP ...) stops and names the package if a tool is missing: see tools/setup/packages.txt.
 need = @tools/setup/packages.sh check $1
 
-# $(call claim,PATTERN ...) comes before a recipe writes to $(BUILD). It stops rather than let a
-# user's file be overwritten, and tells `make clean` what to remove: see tools/make/build-folder.sh.
-claim = @tools/make/build-folder.sh claim $(foreach pattern,$1,'$(pattern)')
+# A recipe writes to $(BUILD) in one of two ways: see tools/make/build-folder.sh. Both stop rather
+# than overwrite a user's file, and both tell `make clean` what to remove.
+#   $(call claim,FOLDER/)         creates a folder for make alone, where recipes write freely
+#   $(call writing,NAME) COMMAND  runs a command that writes one other file, or a whole FOLDER/ anew
+# $(call claim,FILE) only checks. Without it, make could take a user's file for a finished target.
+claim = @tools/make/build-folder.sh claim $(foreach name,$1,'$(name)')
+writing = @tools/make/build-folder.sh write $1
 
 # $(call remember,TEXT) rewrites a file of $(BUILD)/stamps only when TEXT differs, so that what
 # depends on it is rebuilt exactly when a variable changes. TEXT is in shell syntax.

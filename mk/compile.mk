@@ -29,7 +29,7 @@ $(BUILD)/obj/%.o: %.asm $(OBJECT_STAMPS)
 
 $(BUILD)/stamps/compiler: FORCE
 	$(call need,build)
-	$(call claim,obj/*.o obj/*.d)
+	$(call claim,obj/)
 	$(call remember,$(CROSS_COMPILE) $(filter-out -Werror,$(KERNEL_CFLAGS) $(NASM_FLAGS)))
 
 $(NO_WARNINGS): | $(BUILD)/stamps/compiler

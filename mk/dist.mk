@@ -22,8 +22,7 @@ SDK_FILES := Makefile=sdk/Makefile README.md=sdk/README.md game.c=sdk/game.c \
 
 $(SDK_ARCHIVE): $(LIBRARY) FORCE
 	$(call need,sdk)
-	$(call claim,$(@F))
-	@$(PYTHON) -m tools.make.archive $@ $(SDK_FILES)
+	$(call writing,$(@F)) $(PYTHON) -m tools.make.archive $@ $(SDK_FILES)
 
 sdk: $(SDK_ARCHIVE) ## build only the SDK archive, for programs outside the checkout
 	@echo "Wrote $<"
@@ -31,11 +30,16 @@ sdk: $(SDK_ARCHIVE) ## build only the SDK archive, for programs outside the chec
 DIST_FILES := $(SDK_NAME).tar.gz timer18.elf timer18.img timer18.iso
 SHA256SUM = $(if $(shell command -v sha256sum),sha256sum,shasum -a 256)
 
+DIST_COPIES := $(addprefix $(DIST)/,$(DIST_FILES))
+
 # By their goals, not their files: mk/iso.mk is read after this one.
-dist: $(ELF) iso floppy $(SDK_ARCHIVE) ## write both images, the ELF, the SDK and checksums to build/dist
+$(DIST_COPIES): $(ELF) iso floppy $(SDK_ARCHIVE)
+	@mkdir -p $(@D)
+	$(call writing,dist/$(@F)) cp $(BUILD)/$(@F) $@
+
+$(DIST)/SHA256SUMS: $(DIST_COPIES) FORCE
 	$(call need,dist)
-	$(call claim,$(addprefix dist/,$(DIST_FILES) SHA256SUMS))
-	@mkdir -p $(DIST)
-	@cp $(addprefix $(BUILD)/,$(DIST_FILES)) $(DIST)
-	@cd $(DIST) && $(SHA256SUM) $(DIST_FILES) >SHA256SUMS
-	@printf 'Wrote %s\n' $(addprefix $(DIST)/,$(DIST_FILES) SHA256SUMS)
+	$(call writing,dist/$(@F)) sh -c 'cd $(@D) && $(SHA256SUM) $(DIST_FILES) >$(@F)'
+
+dist: $(DIST)/SHA256SUMS ## write both images, the ELF, the SDK and checksums to build/dist
+	@printf 'Wrote %s\n' $(DIST_COPIES) $<

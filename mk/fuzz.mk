@@ -39,5 +39,5 @@ $(FUZZ)/fuzz_%: tests/fuzz/fuzz_%.c $(FUZZ_HEADERS) $(BUILD)/stamps/fuzz-compile
 
 $(BUILD)/stamps/fuzz-compiler: FORCE
 	$(call need,fuzz)
-	$(call claim,fuzz/*)
+	$(call claim,fuzz/)
 	$(call remember,$(FUZZ_CFLAGS))

@@ -8,13 +8,12 @@ HANDOUT_SDK_FILES = $(filter-out Makefile=% README.md=% game.c=%,$(SDK_FILES))
 
 # Linked here, because with APP= the usual timer18.elf is a user's program.
 $(BUILD)/handout/demo.elf: $(KERNEL_OBJECTS) $(DEMO_OBJECTS) linker.ld
-	$(call claim,handout/*)
+	$(call claim,handout/)
 	@mkdir -p $(@D)
 	@$(CROSS_COMPILE)gcc $(KERNEL_LDFLAGS) -o $@ $(KERNEL_OBJECTS) $(DEMO_OBJECTS)
 
 handout: lab-parts $(LIBRARY) $(BUILD)/handout/demo.elf ## write the course's archive, with no solutions
 	$(call need,handout)
-	$(call claim,$(notdir $(HANDOUT)))
-	@$(PYTHON) -m tools.lab.handout $(HANDOUT) lib/demo.elf=$(BUILD)/handout/demo.elf \
-	    $(HANDOUT_SDK_FILES)
+	$(call writing,$(notdir $(HANDOUT))) $(PYTHON) -m tools.lab.handout $(HANDOUT) \
+	    lib/demo.elf=$(BUILD)/handout/demo.elf $(HANDOUT_SDK_FILES)
 	@echo "Wrote $(HANDOUT)"

@@ -26,7 +26,7 @@ $(BUILD)/stamps/lab-link: FORCE
 
 # All that is linked with an answer.
 lab-parts: $(LAB_OBJECTS) $(BUILD)/stamps/lab-compile $(BUILD)/stamps/lab-link
-	$(call claim,labs/*)
+	$(if $(filter lab%,$(MAKECMDGOALS)),$(call claim,labs/))
 
 # As with OPTIONS, what the user typed stays text.
 $(LAB_GOALS): export TIMER18_LAB := $(value N)

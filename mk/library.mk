@@ -8,7 +8,7 @@ COMPILER_HELPERS := memcpy memmove memset memcmp strlen \
     __udivmoddi4 __divmoddi4 __udivdi3 __umoddi3 __divdi3 __moddi3
 
 # The entry point, and every function that the public headers declare.
-$(BUILD)/lib/public.txt: $(PUBLIC_HEADERS) mk/library.mk $(BUILD)/stamps/compiler \
+$(BUILD)/obj/lib/public.txt: $(PUBLIC_HEADERS) mk/library.mk $(BUILD)/stamps/compiler \
         $(BUILD)/stamps/library
 	@mkdir -p $(@D)
 	@$(CROSS_COMPILE)gcc -E -P -ffreestanding -Iinclude '-D__attribute__(x)=' \
@@ -17,16 +17,16 @@ $(BUILD)/lib/public.txt: $(PUBLIC_HEADERS) mk/library.mk $(BUILD)/stamps/compile
 	    sort -u >$@
 
 $(BUILD)/stamps/library: FORCE
-	$(call claim,lib/public.txt* lib/timer18.o libtimer18.a)
+	$(call claim,libtimer18.a)
 	$(call remember,$(KERNEL_OBJECTS))
 
 # The whole kernel as one object. Its other names become local to it, so that a program is free to
 # have a `tick` or an `options` of its own.
-$(LIBRARY): $(KERNEL_OBJECTS) $(BUILD)/lib/public.txt
-	@$(CROSS_COMPILE)ld -m elf_i386 -r -z noexecstack -o $(BUILD)/lib/timer18.o $(KERNEL_OBJECTS)
-	@$(CROSS_COMPILE)objcopy --keep-global-symbols=$(BUILD)/lib/public.txt \
-	    $(COMPILER_HELPERS:%=--weaken-symbol=%) $(BUILD)/lib/timer18.o
+$(LIBRARY): $(KERNEL_OBJECTS) $(BUILD)/obj/lib/public.txt
+	@$(CROSS_COMPILE)ld -m elf_i386 -r -z noexecstack -o $(BUILD)/obj/lib/timer18.o $(KERNEL_OBJECTS)
+	@$(CROSS_COMPILE)objcopy --keep-global-symbols=$(BUILD)/obj/lib/public.txt \
+	    $(COMPILER_HELPERS:%=--weaken-symbol=%) $(BUILD)/obj/lib/timer18.o
 	@rm -f $@
-	@$(CROSS_COMPILE)ar rcsD $@ $(BUILD)/lib/timer18.o
+	$(call writing,$(@F)) $(CROSS_COMPILE)ar rcsD $@ $(BUILD)/obj/lib/timer18.o
 
 test: $(LIBRARY) $(NEWLIB_FILES)

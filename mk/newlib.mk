@@ -9,7 +9,7 @@ NEWLIB_FILES := $(NEWLIB_GLUE) $(NEWLIB)/libm.a $(NEWLIB)/libc.a
 
 $(BUILD)/stamps/newlib: FORCE
 	$(call need,newlib)
-	$(call claim,newlib/*)
+	$(call claim,newlib/)
 	$(call remember,$(CROSS_COMPILE) $(MACHINE_FLAGS) "$$NEWLIB_SOURCE")
 
 $(NEWLIB)/libc.a: $(BUILD)/stamps/newlib

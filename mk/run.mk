@@ -11,7 +11,7 @@ SPRITE_BMP := $(if $(TIMER18_SPRITE),$(BUILD)/sprite.bmp)
 
 $(BUILD)/sprite.bmp: $(BUILD)/stamps/sprite $(wildcard tools/sprite.py tools/pictures/*.* kernel/sprite/bmp*)
 	$(call need,sprite)
-	@$(PYTHON) -m tools.sprite -- "$$TIMER18_SPRITE" $@
+	$(call writing,$(@F)) $(PYTHON) -m tools.sprite -- "$$TIMER18_SPRITE" $@
 	@touch $@
 
 # Make cannot track a path with blanks, so a checksum tells whether the picture has changed.
@@ -24,10 +24,8 @@ RUN = $(PYTHON) -m tools.emulators.run $(ELF) --options="$$TIMER18_OPTIONS" $(SP
 
 run: $(ELF) $(SPRITE_BMP) ## boot it in QEMU (no display: the report and a screenshot; EXACT=5: exact time)
 	$(call need,run)
-	$(call claim,screenshot.png)
-	@$(RUN)
+	$(call writing,screenshot.png) $(RUN)
 
 debug: $(ELF) $(SPRITE_BMP) ## boot it stopped at its entry, with gdb attached, on exact time
 	$(call need,debug)
-	$(call claim,report.txt)
-	@$(RUN) --debug
+	$(call writing,report.txt) $(RUN) --debug

@@ -9,9 +9,8 @@ TINY_LDFLAGS := -m32 -nostdlib -static -no-pie -Wl,--build-id=none,-z,noexecstac
 
 # libgcc divides 64-bit numbers.
 $(TINY): $(TINY_OBJECTS) labs/tiny/linker.ld
-	$(call claim,tiny.elf)
 	@echo "link $@"
-	@$(CROSS_COMPILE)gcc $(TINY_LDFLAGS) -o $@ $(TINY_OBJECTS) -lgcc
+	$(call writing,$(@F)) $(CROSS_COMPILE)gcc $(TINY_LDFLAGS) -o $@ $(TINY_OBJECTS) -lgcc
 
 RUN_TINY = $(PYTHON) -m tools.emulators.run $(TINY) --exact="$$TIMER18_EXACT" --hardware="$$TIMER18_HARDWARE"
 
@@ -19,12 +18,10 @@ tiny: $(TINY) ## build build/tiny.elf, the small kernel to read first
 
 tiny-run: $(TINY) ## boot the tiny kernel in QEMU
 	$(call need,run)
-	$(call claim,screenshot.png)
-	@$(RUN_TINY) --seconds=3
+	$(call writing,screenshot.png) $(RUN_TINY) --seconds=3
 
 tiny-debug: $(TINY) ## boot the tiny kernel stopped at its entry, with gdb attached
 	$(call need,debug)
-	$(call claim,report.txt)
-	@$(RUN_TINY) --debug
+	$(call writing,report.txt) $(RUN_TINY) --debug
 
 test: $(TINY)

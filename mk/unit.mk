@@ -41,7 +41,7 @@ $(HOST)/obj/%.o: %.c $(BUILD)/stamps/host-compiler
 
 $(BUILD)/stamps/host-compiler: FORCE
 	$(call need,test)
-	$(call claim,host/*)
+	$(call claim,host/)
 	$(call remember,$(HOST_CFLAGS))
 
 -include $(HOST_OBJECTS:.o=.d) $(wildcard $(HOST)/obj/tests/unit/*.d)

@@ -38,7 +38,7 @@ $(LAWS)/obj/%.o: %.c $(BUILD)/stamps/laws-compiler
 
 $(BUILD)/stamps/laws-compiler: FORCE
 	$(call need,test)
-	$(call claim,laws/*)
+	$(call claim,laws/)
 	$(call remember,$(LAWS_CFLAGS))
 
 -include $(wildcard $(LAWS)/obj/*/*.d $(LAWS)/obj/*/*/*.d)

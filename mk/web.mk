@@ -23,7 +23,7 @@ PAGE_PROGRAMS := $(PAGE_SOURCES:%.c=$(BUILD)/page/%.elf)
 
 # As in mk/app.mk, the script itself finds what has changed, and takes a folder for NAME.c.
 $(BUILD)/page/%.elf: $(LIBRARY) FORCE
-	$(call claim,page/*)
+	$(call claim,page/)
 	@tools/make/compile-app.sh $*.c $(@:.elf=.o) $(APP_CFLAGS) -D_LIBC_LIMITS_H_ -isystem include/libc
 	@$(CROSS_COMPILE)gcc $(KERNEL_LDFLAGS) -Wl,--strip-all -o $@ $(@:.elf=.o) $(LIBRARY) -lgcc
 
@@ -32,7 +32,7 @@ BMP_READER := $(BUILD)/page/bmp_reader.wasm
 $(BMP_READER): tools/web/bmp_reader.c $(wildcard kernel/sprite/bmp*.[ch]) \
     kernel/lib/format.c kernel/lib/utf8.c
 	$(call need,web)
-	$(call claim,page/*)
+	$(call claim,page/)
 	@mkdir -p $(@D)
 	@clang --target=wasm32-wasi -ffreestanding -Os -I. -Iinclude -fvisibility=hidden \
 	    -nostartfiles -Wl,--no-entry,--export-dynamic,--strip-all -o $@ $(filter %.c,$^)
@@ -41,8 +41,7 @@ DOWNLOADS := $(ISO) $(FLOPPY) $(SDK_ARCHIVE) $(SOURCE_ARCHIVE)
 
 web: $(ELF) $(TINY) $(PAGE_PROGRAMS) $(BMP_READER) $(DOWNLOADS) $(BUILD)/npm/installed ## write the web site to build/web
 	$(call need,web)
-	$(call claim,web/*)
-	@$(PYTHON) -m tools.web $(BUILD)/web --build $(BUILD) --packages $(BUILD)/npm/node_modules \
+	$(call writing,web/) $(PYTHON) -m tools.web $(BUILD)/web --build $(BUILD) --packages $(BUILD)/npm/node_modules \
 	    --bmp-reader $(BMP_READER) \
 	    --programs $(ELF) $(TINY) $(PAGE_PROGRAMS) --downloads $(DOWNLOADS)
 

@@ -5,7 +5,7 @@ RECIPE := tools/web/compilers
 
 $(COMPILERS)/downloaded:
 	$(call need,web)
-	$(call claim,compilers/*)
+	$(call claim,compilers/)
 	@$(RECIPE)/build.sh sources $(@D)
 	@touch $@
 

@@ -13,7 +13,7 @@ $(patsubst %,$(BUILD)/obj/%,$(SHIPPED_OBJECTS)): $(BUILD)/obj/%: % $(OBJECT_STAM
 # With APP=, mk/app.mk links the program in place of the demo.
 ifeq ($(TIMER18_APP),)
 $(ELF): lib/demo.elf $(BUILD)/stamps/objects
-	@cp $< $@
+	$(call writing,$(@F)) cp $< $@
 
 $(BUILD)/stamps/objects: FORCE
 	$(call claim,timer18.elf)

@@ -66,7 +66,7 @@ def precompiled(folder):
     shutil.copytree(BUILD / "obj", folder / "obj", dirs_exist_ok=True)
     (folder / "stamps").mkdir()
     shutil.copy2(BUILD / "stamps/compiler", folder / "stamps")
-    (folder / "stamps/claims").write_text("stamps/*\nobj/*.o\nobj/*.d\n")
+    shutil.copy2(BUILD / "stamps/.made-by-make", folder / "stamps")
     return f"BUILD={folder}"
 
 

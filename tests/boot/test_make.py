@@ -1,6 +1,7 @@
 """The make targets' own promises: users' files are safe, and the exit status tells the truth."""
 
 import os
+import random
 import shutil
 import signal
 import subprocess
@@ -33,9 +34,11 @@ def files_in(folder):
 def test_clean_removes_only_what_was_built(tmp_path, build):
     folder = tmp_path / "out"
     mine = ["game.c", "notes.txt", "lib/mine.c", "web/index.html", "sprite.bmp", "app/main.c"]
-    later = ["obj/notes.txt", "report.txt", "dist/timer18.iso"]
+    later = ["labs/pit.c", "lib/mine.o", "app/mine.o", "report.txt", "dist/timer18.iso",
+             "screenshot.png"]
     write_files(folder, *mine)
-    make("run", "sdk", build, "APP=sdk/game.c", "EXACT=7", "OPTIONS=seconds=0.1")
+    make("run", "sdk", "handout", build, "APP=sdk/game.c", "EXACT=7", "OPTIONS=seconds=0.1")
+    (folder / "labs").mkdir()
     write_files(folder, *later)
     make("clean", build)
     assert files_in(folder) == dict.fromkeys(mine + later, b"the user's")
@@ -53,19 +56,73 @@ def test_clean_leaves_a_folder_that_was_never_built_in(tmp_path):
     assert len(files_in(tmp_path)) == 2
 
 
-def test_a_folder_of_the_first_release_is_taken_over(tmp_path, build):
-    (tmp_path / "out/stamps/claims").unlink()
-    write_files(tmp_path / "out", "notes.txt")
-    make(build)
-    make("clean", build)
-    assert list(files_in(tmp_path / "out")) == ["notes.txt"]
+def test_a_folder_that_another_version_left_is_refused_whole(tmp_path):
+    write_files(tmp_path, "stamps/compiler", "obj/kernel/main.o", "timer18.elf", "labs/pit.c")
+    (tmp_path / "stamps/claims").write_text("stamps/*\nobj/*.o\ntimer18.elf\nlabs/*\n")
+    before = files_in(tmp_path)
+    result = make(f"BUILD={tmp_path}", check=False)
+    assert result.returncode != 0 and "another version of timer18" in result.stdout
+    assert "Kept" in make("clean", f"BUILD={tmp_path}").stdout
+    assert files_in(tmp_path) == before
+
+
+def build_folder(folder, *arguments):
+    return subprocess.Popen([ROOT / "tools/make/build-folder.sh", *arguments], cwd=folder,
+                            env=users_environment(BUILD="build"))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_no_order_of_events_loses_a_users_file(tmp_path, seed):
+    """make and the user take turns at the same names. Some of make's commands write nothing."""
+    choose, build, mine = random.Random(seed).choice, tmp_path / "build", set()
+    for _ in range(30):
+        name, folder = choose(["a.png", "dist/b.iso"]), choose(["labs", "web"])
+        event = choose(["write", "write", "skip", "folder", "clean", "save", "own", "delete"])
+        if event in ("write", "skip"):
+            command = f"mkdir -p build/dist; echo made >build/{name}" if event == "write" else ":"
+            status = build_folder(tmp_path, "write", name, "sh", "-c", command).wait()
+            assert (status != 0) == (name in mine)
+        elif event == "folder":
+            status = build_folder(tmp_path, "write", f"{folder}/", "mkdir", build / folder).wait()
+            assert (status != 0) == (f"{folder}/pit.c" in mine)
+        elif event == "clean":
+            assert build_folder(tmp_path, "clean").wait() == 0
+            assert set(files_in(build)) == mine
+        elif event == "delete":
+            (build / name).unlink(missing_ok=True)
+            mine.discard(name)
+        else:
+            if event == "own":
+                shutil.rmtree(build / folder, ignore_errors=True)
+                name = f"{folder}/pit.c"
+            write_files(build, name)
+            mine.add(name)
+        assert all((build / name).read_text() == "the user's" for name in mine)
+
+
+def test_recipes_may_claim_a_folder_at_once_and_a_copy_is_the_users(tmp_path):
+    recipes = [build_folder(tmp_path, "claim", "web/") for _ in range(8)]
+    assert [recipe.wait() for recipe in recipes] == [0] * 8
+    shutil.copytree(tmp_path / "build/web", tmp_path / "build/my-site")
+    build_folder(tmp_path, "clean").wait()
+    assert os.listdir(tmp_path / "build") == ["my-site"]
+
+
+def test_an_archive_that_does_not_fit_leaves_the_last_whole_one(tmp_path):
+    command = ["tools/make/python.sh", "-m", "tools.make.archive", tmp_path / "a.tar.gz", "mk"]
+    subprocess.run(command, cwd=ROOT, check=True)
+    before = files_in(tmp_path)
+    result = subprocess.run(["sh", "-c", 'ulimit -f 1; exec "$@"', "sh", *command], cwd=ROOT,
+                            capture_output=True, text=True)
+    assert result.returncode != 0 and "Cannot write" in result.stderr
+    assert files_in(tmp_path) == before
 
 
 @pytest.mark.parametrize("name, goals", [
     ("timer18.elf", []), ("obj/mine.o", []), ("stamps/compiler.txt", []),
     ("screenshot.png", ["run", "APP=sdk/game.c"]), ("report.txt", ["debug", "APP=sdk/game.c"]),
     ("sprite.bmp", ["run", "SPRITE=demo/art/sprite.bmp", "APP=sdk/game.c"]),
-    ("timer18.iso", ["iso"]), ("app/app.o", ["APP=sdk/game.c"]),
+    ("timer18.iso", ["iso"]), ("obj/app/app.o", ["APP=sdk/game.c"]),
 ])
 def test_a_users_file_is_never_overwritten(tmp_path, name, goals):
     if name == "timer18.elf":
@@ -75,7 +132,7 @@ def test_a_users_file_is_never_overwritten(tmp_path, name, goals):
         result = make_app("sdk/game.c", tmp_path, *goals, check=False)
     else:
         result = make(*goals, f"BUILD={tmp_path}", check=False)
-    assert result.returncode != 0 and f"{name} is in the way" in result.stdout, result.stdout
+    assert result.returncode != 0 and f"{name.split('/')[0]} is in the way" in result.stdout
     make("clean", f"BUILD={tmp_path}")
     assert files_in(tmp_path) == {name: b"the user's"}
 

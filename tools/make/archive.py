@@ -5,6 +5,7 @@ import argparse
 import gzip
 import io
 import tarfile
+import tempfile
 from pathlib import Path
 
 FIXED_DATE = 1_000_000_000
@@ -29,7 +30,14 @@ def main() -> None:
         for member in sorted(arguments.members):
             name, _, file = member.partition("=")
             archive.add(file or name, f"{top}/{name}", filter=plain)
-    arguments.archive.write_bytes(gzip.compress(tar.getvalue(), mtime=0))
+    # The archive gets its name only when it is whole, so a full disk leaves no cut one.
+    try:
+        with tempfile.TemporaryDirectory(dir=arguments.archive.parent) as folder:
+            whole = Path(folder, arguments.archive.name)
+            whole.write_bytes(gzip.compress(tar.getvalue(), mtime=0))
+            whole.replace(arguments.archive)
+    except OSError as error:
+        raise SystemExit(f"Cannot write {arguments.archive}: {error.strerror}")
 
 
 if __name__ == "__main__":

@@ -24,7 +24,8 @@ endif
 ifneq ($(TIMER18_APP),)
 $(ELF): $(BUILD)/obj/app/app.o $(LIBRARY) $(LIBC_FILES) linker.ld $(BUILD)/stamps/objects
 	@echo "link $@"
-	$(call writing,$(@F)) $(CROSS_COMPILE)gcc $(KERNEL_LDFLAGS) -o $@ $< $(LIBRARY) $(LIBC_FILES) $(LIBC_LDFLAGS) -lgcc
+	$(call writing,$(@F)) $(CROSS_COMPILE)gcc $(KERNEL_LDFLAGS) -o $@ $< \
+	    $(LIBRARY) $(LIBC_FILES) $(LIBC_LDFLAGS) -lgcc
 
 $(BUILD)/stamps/objects: FORCE
 	$(call claim,timer18.elf)

@@ -8,6 +8,6 @@ check:
 else
 check: $(ELF) ## run the self-test in QEMU, print a table and write build/check.json
 	$(call need,check)
-	$(call writing,check.json) $(PYTHON) -m tools.emulators.check $(ELF) $(BUILD)/check.json --options="$$TIMER18_OPTIONS" \
-	    --exact="$$TIMER18_EXACT" --hardware="$$TIMER18_HARDWARE"
+	$(call writing,check.json) $(PYTHON) -m tools.emulators.check $(ELF) $(BUILD)/check.json \
+	    --options="$$TIMER18_OPTIONS" --exact="$$TIMER18_EXACT" --hardware="$$TIMER18_HARDWARE"
 endif

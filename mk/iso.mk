@@ -16,8 +16,8 @@ $(ISO): $(BUILD)/stamps/iso $(IMAGE_PARTS) tools/make-iso.sh
 $(FLOPPY): $(BUILD)/stamps/floppy $(IMAGE_PARTS) tools/make-floppy.sh
 $(ISO) $(FLOPPY):
 	@echo "pack $@"
-	$(call writing,$(@F)) $(filter tools/make-%,$^) --options "$$TIMER18_OPTIONS" --program "$$TIMER18_APP" \
-	    $(SPRITE_BMP:%=--sprite %) $(ELF) $@
+	$(call writing,$(@F)) $(filter tools/make-%,$^) --options "$$TIMER18_OPTIONS" \
+	    --program "$$TIMER18_APP" $(SPRITE_BMP:%=--sprite %) $(ELF) $@
 
 $(BUILD)/stamps/iso: override IMAGE := timer18.iso
 $(BUILD)/stamps/floppy: override IMAGE := timer18.img

@@ -41,8 +41,8 @@ DOWNLOADS := $(ISO) $(FLOPPY) $(SDK_ARCHIVE) $(SOURCE_ARCHIVE)
 
 web: $(ELF) $(TINY) $(PAGE_PROGRAMS) $(BMP_READER) $(DOWNLOADS) $(BUILD)/npm/installed ## write the web site to build/web
 	$(call need,web)
-	$(call writing,web/) $(PYTHON) -m tools.web $(BUILD)/web --build $(BUILD) --packages $(BUILD)/npm/node_modules \
-	    --bmp-reader $(BMP_READER) \
+	$(call writing,web/) $(PYTHON) -m tools.web $(BUILD)/web --build $(BUILD) \
+	    --packages $(BUILD)/npm/node_modules --bmp-reader $(BMP_READER) \
 	    --programs $(ELF) $(TINY) $(PAGE_PROGRAMS) --downloads $(DOWNLOADS)
 
 serve: web ## serve that site on localhost (PORT=8018)

@@ -10,7 +10,7 @@
 set -euo pipefail
 unset CDPATH
 
-build=$BUILD
+build=${BUILD:?}
 [[ $build == /* ]] || build=./$build # so that no tool takes it for an option
 checksums=$build/stamps/checksums
 mark=.made-by-make

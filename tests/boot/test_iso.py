@@ -183,7 +183,7 @@ def test_make_iso_follows_its_variables(tmp_path):
 def test_missing_grub_target_names_its_package(target, package, tmp_path):
     """In a copy of the tools that looks for this one target in an empty folder."""
     tools = Path(shutil.copytree(MAKE_ISO.parent, tmp_path / "tools"))
-    table = tools / "packages.txt"
+    table = tools / "setup/packages.txt"
     table.write_text(re.sub(rf"\S+/{target}/", f"{tmp_path}/", table.read_text()))
     result = subprocess.run([tools / MAKE_ISO.name, ELF, tmp_path / "timer18.iso"], text=True,
                             capture_output=True)

@@ -25,7 +25,7 @@ $(BUILD)/obj/demo/art/art.o: demo/art/sprite.bmp demo/art/backdrop.bmp
 .PHONY: toolchain
 toolchain: ## build an i686-elf GCC into toolchain/, which later builds then use
 	$(call need,toolchain)
-	tools/make/build-toolchain.sh toolchain
+	bash tools/make/build-toolchain.sh toolchain
 
 help::
 	@echo '  PORT=8018              the port of make serve (docs/web.md)'

@@ -35,5 +35,5 @@ $(BUILD)/stamps/objects: FORCE
 $(BUILD)/obj/app/app.o: $(LIBC_FILES) FORCE
 	$(call need,app)
 	$(call claim,obj/)
-	@tools/make/compile-app.sh "$$TIMER18_APP" $@ $(APP_CFLAGS) $(LIBC_CFLAGS)
+	@bash tools/make/compile-app.sh "$$TIMER18_APP" $@ $(APP_CFLAGS) $(LIBC_CFLAGS)
 endif

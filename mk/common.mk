@@ -41,18 +41,18 @@ MACHINE_FLAGS := -m32 -march=i486 -mtune=generic -mpreferred-stack-boundary=2 -f
 MACHINE_FLAGS += -U__INT32_TYPE__ -D__INT32_TYPE__=int -U__UINT32_TYPE__ -D__UINT32_TYPE__=unsigned
 KERNEL_LDFLAGS := -m32 -nostdlib -static -no-pie -Wl,--build-id=none,-z,noexecstack -T linker.ld
 
-PYTHON := tools/make/python.sh
+PYTHON := sh tools/make/python.sh
 
 # $(call need,GROUP ...) stops and names the package if a tool is missing: see tools/setup/packages.txt.
-need = @tools/setup/packages.sh check $1
+need = @bash tools/setup/packages.sh check $1
 
 # A recipe writes to $(BUILD) in one of two ways: see tools/make/build-folder.sh. Both stop rather
 # than overwrite a user's file, and both tell `make clean` what to remove.
 #   $(call claim,FOLDER/)         creates a folder for make alone, where recipes write freely
 #   $(call writing,NAME) COMMAND  runs a command that writes one other file, or a whole FOLDER/ anew
 # $(call claim,FILE) only checks. Without it, make could take a user's file for a finished target.
-claim = @tools/make/build-folder.sh claim $(foreach name,$1,'$(name)')
-writing = @tools/make/build-folder.sh write $1
+claim = @bash tools/make/build-folder.sh claim $(foreach name,$1,'$(name)')
+writing = @bash tools/make/build-folder.sh write $1
 
 # $(call remember,TEXT) rewrites a file of $(BUILD)/stamps only when TEXT differs, so that what
 # depends on it is rebuilt exactly when a variable changes. TEXT is in shell syntax.
@@ -66,7 +66,7 @@ remember = $(call claim) && { printf '%s\n' $1 | cmp -s - $@ || printf '%s\n' $1
 all: $(ELF) ## build build/timer18.elf
 
 setup: ## install what the goals after it need (alone: run and iso)
-	@tools/setup/packages.sh install $(or $(filter-out setup,$(MAKECMDGOALS)),run iso)
+	@bash tools/setup/packages.sh install $(or $(filter-out setup,$(MAKECMDGOALS)),run iso)
 
 # The goals after `setup` or `clean` must wait for it, even under make -j.
 ifneq ($(filter setup clean,$(MAKECMDGOALS)),)
@@ -74,7 +74,7 @@ ifneq ($(filter setup clean,$(MAKECMDGOALS)),)
 endif
 
 clean: ## remove what was built, and nothing else
-	@tools/make/build-folder.sh clean
+	@bash tools/make/build-folder.sh clean
 
 help:: ## list the targets and variables
 	@sed -n 's/^\([a-z0-9-]*\):.*## \(.*\)/\1|\2/p' Makefile mk/*.mk | sort | \

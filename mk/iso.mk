@@ -16,12 +16,12 @@ $(ISO): $(BUILD)/stamps/iso $(IMAGE_PARTS) tools/make-iso.sh
 $(FLOPPY): $(BUILD)/stamps/floppy $(IMAGE_PARTS) tools/make-floppy.sh
 $(ISO) $(FLOPPY):
 	@echo "pack $@"
-	$(call writing,$(@F)) $(filter tools/make-%,$^) --options "$$TIMER18_OPTIONS" \
+	$(call writing,$(@F)) bash $(filter tools/make-%,$^) --options "$$TIMER18_OPTIONS" \
 	    --program "$$TIMER18_APP" $(SPRITE_BMP:%=--sprite %) $(ELF) $@
 
 $(BUILD)/stamps/iso: override IMAGE := timer18.iso
 $(BUILD)/stamps/floppy: override IMAGE := timer18.img
 $(BUILD)/stamps/iso $(BUILD)/stamps/floppy: FORCE
-	@tools/make-$(@F).sh --options "$$TIMER18_OPTIONS" --check
+	@bash tools/make-$(@F).sh --options "$$TIMER18_OPTIONS" --check
 	$(call claim,$(IMAGE))
 	$(call remember,"options=$$TIMER18_OPTIONS" "sprite=$$TIMER18_SPRITE" "app=$$TIMER18_APP")

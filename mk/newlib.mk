@@ -14,7 +14,7 @@ $(BUILD)/stamps/newlib: FORCE
 
 $(NEWLIB)/libc.a: $(BUILD)/stamps/newlib
 	@echo "build newlib, once (about a minute)"
-	@tools/make/build-newlib.sh $(NEWLIB) $(MACHINE_FLAGS) $(NOT_LINUX)
+	@bash tools/make/build-newlib.sh $(NEWLIB) $(MACHINE_FLAGS) $(NOT_LINUX)
 
 $(NEWLIB)/libm.a: $(NEWLIB)/libc.a ;
 

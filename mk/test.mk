@@ -12,4 +12,4 @@ test: $(ELF) ## run every test (some: TESTS="-k pacing")
 
 lint: ## run the formatters' checks and the linters
 	$(call need,lint)
-	@tools/lint/lint.sh
+	@bash tools/lint/lint.sh

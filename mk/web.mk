@@ -24,7 +24,7 @@ PAGE_PROGRAMS := $(PAGE_SOURCES:%.c=$(BUILD)/page/%.elf)
 # As in mk/app.mk, the script itself finds what has changed, and takes a folder for NAME.c.
 $(BUILD)/page/%.elf: $(LIBRARY) FORCE
 	$(call claim,page/)
-	@tools/make/compile-app.sh $*.c $(@:.elf=.o) $(APP_CFLAGS) -D_LIBC_LIMITS_H_ -isystem include/libc
+	@bash tools/make/compile-app.sh $*.c $(@:.elf=.o) $(APP_CFLAGS) -D_LIBC_LIMITS_H_ -isystem include/libc
 	@$(CROSS_COMPILE)gcc $(KERNEL_LDFLAGS) -Wl,--strip-all -o $@ $(@:.elf=.o) $(LIBRARY) -lgcc
 
 # The page judges a visitor's picture with the kernel's own decoder.
@@ -49,7 +49,7 @@ serve: web ## serve that site on localhost (PORT=8018)
 	@$(PYTHON) -m tools.web.serve --port="$$TIMER18_PORT" $(BUILD)/web
 
 lint-js: $(BUILD)/npm-lint/installed
-	@tools/lint/lint-js.sh $(BUILD)/npm-lint
+	@bash tools/lint/lint-js.sh $(BUILD)/npm-lint
 
 lint: lint-js
 test: web

@@ -6,13 +6,13 @@ RECIPE := tools/web/compilers
 $(COMPILERS)/downloaded:
 	$(call need,web)
 	$(call claim,compilers/)
-	@$(RECIPE)/build.sh sources $(@D)
+	@bash $(RECIPE)/build.sh sources $(@D)
 	@touch $@
 
 $(COMPILERS)/tcc.wasm: $(addprefix $(RECIPE)/,tcc.patch array_checks.h wasi.h)
 $(COMPILERS)/tcc.wasm $(COMPILERS)/nasm.wasm: $(RECIPE)/build.sh $(COMPILERS)/downloaded
 	$(call need,web)
-	@$(RECIPE)/build.sh $(basename $(@F)) $(@D)
+	@bash $(RECIPE)/build.sh $(basename $(@F)) $(@D)
 
 # The functions that TCC's code calls. They are weak, because libgcc defines some of them too.
 $(COMPILERS)/runtime.o: $(COMPILERS)/tcc.wasm $(RECIPE)/runtime.asm $(RECIPE)/merge.ld

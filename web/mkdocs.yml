@@ -34,5 +34,3 @@ markdown_extensions:
   - pymdownx.superfences
   - toc:
       permalink: "#"
-      # A heading gets the anchor that GitHub gives it, so that one link works there and here.
-      slugify: !!python/object/apply:pymdownx.slugs.slugify {kwds: {case: lower}}

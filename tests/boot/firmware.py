@@ -37,8 +37,8 @@ def make_iso(folder, options="", grub=NO_MENU, kernel=ELF, sprite=None, program=
     """`grub` is commands for the end of the menu's script."""
     iso = folder / "timer18.iso"
     module = ["--sprite", sprite] if sprite else []
-    subprocess.run([MAKE_ISO, "--options", options, "--grub", grub, "--program", program, *module,
-                    kernel, iso], cwd=ROOT, check=True)
+    subprocess.run(["bash", MAKE_ISO, "--options", options, "--grub", grub, "--program", program,
+                    *module, kernel, iso], cwd=ROOT, check=True)
     return iso
 
 

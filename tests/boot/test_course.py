@@ -171,7 +171,8 @@ def test_every_lab_links_into_the_demo_in_the_handout(handout, solutions, tmp_pa
     make_there("lab-parts")
     script = """import sys; from pathlib import Path; from tools.lab.__main__ import *
 for lab in COURSE: show_kernel(lab, sources_of(lab, Path(sys.argv[1])))"""
-    subprocess.run(["env", "BUILD=build", "tools/make/python.sh", "-c", script, solutions], cwd=top,
+    subprocess.run(["env", "BUILD=build", "sh", "tools/make/python.sh", "-c", script, solutions],
+                   cwd=top,
                    check=True)
     assert {file.parent.name for file in top.glob("build/labs/*/demo.elf")} == set(LABS)
 

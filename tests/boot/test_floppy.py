@@ -23,7 +23,8 @@ MOTORS = 0xF0  # of the floppy controller's port 0x3F2
 
 def make_floppy(folder, *arguments, grub=NO_MENU, kernel=ELF):
     image = folder / "timer18.img"
-    subprocess.run([MAKE_FLOPPY, "--grub", grub, *arguments, kernel, image], cwd=ROOT, check=True)
+    subprocess.run(["bash", MAKE_FLOPPY, "--grub", grub, *arguments, kernel, image], cwd=ROOT,
+                   check=True)
     return image
 
 
@@ -65,7 +66,7 @@ def test_later_instructions_are_told_from_those_of_the_first_486(tmp_path, cpu, 
 @pytest.mark.parametrize("kind, change", [("floppy", "was changed"), ("iso", "has not changed")])
 def test_an_image_holds_grubs_licence_and_version_and_the_way_to_its_source(tmp_path, kind, change):
     image = tmp_path / "image"
-    subprocess.run([ROOT / f"tools/make-{kind}.sh", ELF, image], check=True)
+    subprocess.run(["bash", ROOT / f"tools/make-{kind}.sh", ELF, image], check=True)
     reader = ["mtype", "-i", image] if kind == "floppy" else ["bsdtar", "-xOf", image]
     folder = "::boot/grub" if kind == "floppy" else "boot/grub"
     notice, licence = (subprocess.check_output([*reader, f"{folder}/{name}.txt"], text=True)

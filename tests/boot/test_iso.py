@@ -185,8 +185,8 @@ def test_missing_grub_target_names_its_package(target, package, tmp_path):
     tools = Path(shutil.copytree(MAKE_ISO.parent, tmp_path / "tools"))
     table = tools / "setup/packages.txt"
     table.write_text(re.sub(rf"\S+/{target}/", f"{tmp_path}/", table.read_text()))
-    result = subprocess.run([tools / MAKE_ISO.name, ELF, tmp_path / "timer18.iso"], text=True,
-                            capture_output=True)
+    result = subprocess.run(["bash", tools / MAKE_ISO.name, ELF, tmp_path / "timer18.iso"],
+                            text=True, capture_output=True)
     assert result.returncode != 0 and f"packages: {package}\n" in result.stderr
     assert not (tmp_path / "timer18.iso").exists()
 
@@ -199,14 +199,15 @@ def test_grubs_tools_may_be_named_as_on_fedora(tmp_path):
             link = path / re.sub("^grub-", "grub2-", tool.name)
             if not link.is_symlink():
                 link.symlink_to(tool.absolute())
-    subprocess.run([MAKE_ISO, ELF, tmp_path / "timer18.iso"], cwd=ROOT, check=True,
+    subprocess.run(["bash", MAKE_ISO, ELF, tmp_path / "timer18.iso"], cwd=ROOT, check=True,
                    env={**os.environ, "PATH": str(path)})
     assert file_in(tmp_path / "timer18.iso", "/efi/boot/bootx64.efi").startswith(b"MZ")
 
 
 def test_only_an_earlier_image_is_overwritten_and_only_by_a_whole_one(tmp_path):
     def fails(kernel, iso):
-        return subprocess.run([MAKE_ISO, kernel, iso], cwd=ROOT, capture_output=True).returncode
+        return subprocess.run(["bash", MAKE_ISO, kernel, iso], cwd=ROOT,
+                              capture_output=True).returncode
 
     notes = tmp_path / "notes.txt"
     notes.write_text("mine")

@@ -27,6 +27,8 @@ def archive(tmp_path_factory):
 def unpack(archive, folder):
     folder.mkdir()
     subprocess.run(["tar", "-xf", archive, "-C", folder], check=True)
+    for script in folder.glob("*/tools/**/*.*"):
+        script.chmod(0o644)  # as after a ZIP download, which may lose the run bits
     return next(folder.iterdir())
 
 

@@ -93,7 +93,8 @@ def test_the_cpus_own_count_of_smis_is_reported():
 
 
 def check(tmp_path, *arguments):
-    result = subprocess.run([ROOT / "tools/make/python.sh", "-m", "tools.emulators.check", ELF,
+    result = subprocess.run(["sh", ROOT / "tools/make/python.sh",
+                             "-m", "tools.emulators.check", ELF,
                              tmp_path / "check.json", "--exact=5", *arguments],
                             cwd=ROOT, capture_output=True, text=True)
     return result.returncode, result.stdout + result.stderr

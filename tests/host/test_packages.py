@@ -14,11 +14,11 @@ def rows(name):
 
 
 def packages(tmp_path, commands, *arguments):
-    for name in "bash", "dirname", "awk":
+    for name in "bash", "sh", "dirname", "awk":
         (tmp_path / name).symlink_to(shutil.which(name))
     for name in commands:
         (tmp_path / name).symlink_to(shutil.which("false"))
-    return subprocess.run([ROOT / "tools/setup/packages.sh", *arguments],
+    return subprocess.run(["bash", ROOT / "tools/setup/packages.sh", *arguments],
                           env={"PATH": str(tmp_path)},
                           capture_output=True, text=True)
 

@@ -3,6 +3,7 @@
 import itertools
 import json
 import subprocess
+import sys
 
 import pytest
 
@@ -24,7 +25,7 @@ ERROR = 'error message="bad option hz=fast"\n'
 
 
 def convert(data, *flags):
-    return subprocess.run([ROOT / "tools/records.py", *flags, "-"], input=data,
+    return subprocess.run([sys.executable, ROOT / "tools/records.py", *flags, "-"], input=data,
                           capture_output=True)
 
 

@@ -18,8 +18,11 @@ from tools.records import FIRST_RECORD, Report
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 SITE = CHECKOUT / os.environ.get("BUILD", "build") / "web"
-# The script of that name on the PATH would leave the browser running after the tests.
-CHROMIUM = "/usr/lib/chromium/chromium-headless-shell"
+# The first that exists is used. The headless shell is the quickest. Its script on the PATH would
+# leave the browser running after the tests. Chrome comes before Chromium, because Ubuntu lets only
+# Chrome make its sandbox.
+BROWSERS = ("/usr/lib/chromium/chromium-headless-shell", "google-chrome", "chromium",
+            "chromium-browser")
 STEADY_CLOCK = (Path(__file__).parent / "steady_clock.js").read_text()
 PATIENCE_S = 180  # only a failing test waits this long
 PATIENCE_RUNS = 100  # of runMachine(): 20 emulated seconds
@@ -55,9 +58,19 @@ def wait_for(condition, run_machine=lambda: False, evidence=lambda: ""):
     return result
 
 
+def find_program(setting, names):
+    """The program that the environment variable `setting` names, or else the first of `names`."""
+    names = [os.environ[setting]] if os.environ.get(setting) else names
+    for name in names:
+        if path := shutil.which(os.path.expanduser(name)):
+            return os.path.abspath(path)
+    raise FileNotFoundError(f"The browser tests found no {' or '.join(names)}. "
+                            f"Install it, or give its path in {setting}: see docs/web.md.")
+
+
 def start_chromium():
     options = webdriver.ChromeOptions()
-    options.binary_location = CHROMIUM
+    options.binary_location = find_program("CHROMIUM", BROWSERS)
     for flag in ("--headless", "--disable-gpu", "--disable-quic", "--no-first-run",
                  "--disable-background-networking", "--disable-component-update", "--disable-sync",
                  "--disable-dev-shm-usage", "--no-proxy-server", "--mute-audio",
@@ -68,7 +81,8 @@ def start_chromium():
     if os.geteuid() == 0:
         options.add_argument("--no-sandbox")  # Chromium does not start as root without it
     options.set_capability("goog:loggingPrefs", {"performance": "ALL", "browser": "ALL"})
-    return webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options)
+    service = Service(find_program("CHROMEDRIVER", ["chromedriver"]))
+    return webdriver.Chrome(service=service, options=options)
 
 
 class Page:

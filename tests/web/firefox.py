@@ -1,6 +1,7 @@
 """Headless Firefox, driven by WebDriver BiDi. Debian has no geckodriver, and this needs none."""
 
 import json
+import os
 import shutil
 import subprocess
 from contextlib import contextmanager
@@ -67,9 +68,16 @@ def start_firefox(profile):
         f'user_pref("{name}", {json.dumps(value)});\n' for name, value in PREFERENCES.items()))
     port_file = profile / "WebDriverBiDiServer.json"
     command = [FIREFOX, "--headless", "--profile", profile, "--remote-debugging-port=0"]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+    # As root, Firefox refuses to start if HOME or a folder of the desktop belongs to another user.
+    environment = {"HOME": str(profile), "PATH": os.environ["PATH"]}
+    # pytest shows what Firefox prints if the test fails.
+    with subprocess.Popen(command, env=environment) as process:
+        def announcement():
+            assert process.poll() is None, f"Firefox ended with status {process.returncode}"
+            return port_file.exists() and port_file.read_text()
+
         try:
-            server = json.loads(wait_for(lambda: port_file.exists() and port_file.read_text()))
+            server = json.loads(wait_for(announcement))
             yield Firefox(websocket.create_connection(
                 f"ws://127.0.0.1:{server['ws_port']}/session", PATIENCE_S, suppress_origin=True,
                 http_no_proxy=["127.0.0.1"]))

@@ -99,7 +99,7 @@ def test_a_picture_that_is_cut_short_is_said_to_be(page):
     assert "the PNG is damaged" in refusal(page, files["PNG"].replace(b"IHDR", b"IHDX"))
 
 
-def test_a_sprite_kept_by_release_1_1_0_loads_and_no_bad_file_replaces_it(page, tmp_path):
+def test_a_stored_sprite_loads_and_no_bad_file_replaces_it(page, tmp_path):
     good = encoded(Image.new("RGB", (30, 12), BLUE), "BMP")
     kept = json.dumps({"bmp": base64.b64encode(good).decode(), "onlyColor": 0x0000FF,
                        "note": "old.bmp: given to the kernel as it is"})

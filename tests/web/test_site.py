@@ -57,9 +57,16 @@ def test_every_document_is_in_the_menu_and_every_link_resolves():
     assert list(broken_links()) == []
 
 
-def test_a_released_address_leads_to_where_its_file_went():
-    assert 'url=tick.c.html"' in (SITE / "kernel/time/tick_handler.c.html").read_text()
-    assert "<svg" in (SITE / "docs/lessons/race.svg").read_text()
+def test_the_licence_page_names_the_files_and_versions_that_the_site_has():
+    page = (SITE / "licences.html").read_text()
+    named = re.findall(r"<code>([^<]*)</code>", page)
+    parts = [*SITE.glob("machine/*"), *SITE.glob("timer18.i*")]
+    assert [part.name for part in parts if not any(map(part.match, named))] == []
+    assert [text.name for text in SITE.glob("licences/*") if f'/{text.name}"' not in page] == []
+    for file, pattern in (("timer18.img", rb"is GNU GRUB (\S+),"),
+                          ("timer18.iso", rb"is GNU GRUB (\S+),"),
+                          ("machine/bios.bin", rb"-debian-([!-~]+)")):
+        assert re.search(pattern, (SITE / file).read_bytes())[1].decode() in page
 
 
 @pytest.mark.parametrize("folder", ["examples", "include"])

@@ -49,7 +49,8 @@ def run_long(machine: Machine) -> Report:
 
 def make_iso(kernel: Path, name: str, options: str, grub: str = "") -> Path:
     iso = FOLDER / f"{name}.iso"
-    subprocess.run(["tools/make-iso.sh", "--options", options, "--grub", f"set timeout=0; {grub}",
+    subprocess.run(["bash", "tools/make-iso.sh", "--options", options,
+                    "--grub", f"set timeout=0; {grub}",
                     kernel, iso], check=True)
     return iso
 

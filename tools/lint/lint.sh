@@ -34,6 +34,15 @@ check_layout() {
     fi
 }
 
+# Debian and Ubuntu do not package actionlint. conda-forge and Homebrew do.
+check_workflows() {
+    if command -v actionlint >/dev/null; then
+        actionlint .github/workflows/*.yml
+    else
+        echo "Skipped: actionlint is not installed."
+    fi
+}
+
 tidy() {
     local flags=$1
     shift
@@ -63,7 +72,8 @@ step "clang-tidy: programs" tidy "$for_pc -std=gnu11 -isystem include/libc" "${p
     "${with_newlib[@]/#/:!}"
 step "clang-tidy: programs with newlib" tidy_with_newlib
 step "clang-tidy: host tests" tidy "-std=gnu11 -Itests/unit/fakes -I. -Iinclude" "${on_host[@]}"
-step flake8 tools/make/python.sh -m flake8
-step mypy tools/make/python.sh -m mypy --cache-dir=/dev/null tools labs
+step flake8 sh tools/make/python.sh -m flake8
+step mypy sh tools/make/python.sh -m mypy --cache-dir=/dev/null tools labs
 step shellcheck each '*.sh' .ci/run -- shellcheck --external-sources
+step actionlint check_workflows
 exit $status

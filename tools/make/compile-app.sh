@@ -171,7 +171,7 @@ asm_input() {
 # nothing of them. If the program does, the linker stops the build, after this message.
 asm_build() {
     local status=0
-    { tools/setup/packages.sh check asm && run_nasm "$1" -o "$2"; } >"$2.log" 2>&1 || status=$?
+    { bash tools/setup/packages.sh check asm && run_nasm "$1" -o "$2"; } >"$2.log" 2>&1 || status=$?
     head -n 10 "$2.log" >&2
     [ $status -eq 0 ] || echo "$1 is left out of the program, because NASM did not build it." >&2
 }
@@ -183,8 +183,8 @@ pictures_input() {
 }
 
 pictures_build() {
-    tools/setup/packages.sh check sprite
-    tools/make/python.sh -m tools.pictures.sprite_folder -- "$1" "$2.c"
+    bash tools/setup/packages.sh check sprite
+    sh tools/make/python.sh -m tools.pictures.sprite_folder -- "$1" "$2.c"
     "$compiler" "${flags[@]}" -c "$2.c" -o "$2"
 }
 

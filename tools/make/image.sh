@@ -83,7 +83,7 @@ read_arguments() {
     [ ${#options} -le $OPTIONS_LIMIT ] ||
         fail "OPTIONS is ${#options} bytes long, and at most $OPTIONS_LIMIT fit:" \
             "the kernel's limit is $KERNEL_LINE_LIMIT characters, with the menu's own screen=."
-    "$here/setup/packages.sh" check "$group" # grub-mkrescue leaves a missing target out without a word
+    bash "$here/setup/packages.sh" check "$group" # grub-mkrescue leaves a missing target out without a word
     $check_only && exit 0
     [ ${#files[@]} -eq 2 ] || fail "usage: $0 [--options TEXT] [--sprite BMP] [--program PATH]" \
         "[--grub COMMANDS] KERNEL IMAGE"

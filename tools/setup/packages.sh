@@ -26,7 +26,7 @@ is_present() {
         [ -z "${DISPLAY-}${WAYLAND_DISPLAY-}" ] || is_present '/usr/lib/*/qemu/ui-gtk.so' ||
             { ! has apt-get && has qemu-system-i386; }
         ;;
-    py:*) "$here/../make/python.sh" -c 'import importlib.util as u, sys; sys.exit(not u.find_spec(sys.argv[1]))' \
+    py:*) sh "$here/../make/python.sh" -c 'import importlib.util as u, sys; sys.exit(not u.find_spec(sys.argv[1]))' \
         "${1#py:}" 2>/dev/null ;;
     /*) compgen -G "$1" >/dev/null ;;
     *) has "$1" ;;
@@ -99,15 +99,16 @@ elif [ "$action" = check ]; then
     echo "Put 'setup' before your goal to install them, as in: make setup run" >&2
     exit 1
 fi
-echo "Installing: ${missing[*]}"
 as_root=(env DEBIAN_FRONTEND=noninteractive)
 [ "$(id -u)" -eq 0 ] || as_root=(sudo "${as_root[@]}")
 "${as_root[@]}" apt-get update -qq
 wanted=''
 for package in "${missing[@]}"; do
-    if [[ $optional != *" $package "* ]] || apt-get install -s "$package" >/dev/null 2>&1; then
+    # An optional package must exist under its own name. Ubuntu's stand-ins for browsers are snaps.
+    if [[ $optional != *" $package "* ]] || [ -n "$(apt-cache show "$package" 2>/dev/null)" ]; then
         wanted+=" $package"
     fi
 done
+echo "Installing:${wanted:- nothing}"
 # shellcheck disable=SC2086 # a word for each package
 "${as_root[@]}" apt-get install -y -qq --no-install-recommends $wanted

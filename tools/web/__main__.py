@@ -11,9 +11,9 @@ from html import escape
 from pathlib import Path
 from string import Template
 
-from tools.web import workbench
+from tools.web import licences, workbench
 from tools.web.bundle import CHECKOUT, bundle_machine, copy_downloads, downloads_html
-from tools.web.pages import FRONT_PAGE, PICTURES, WORKBENCH, Pages, relative_url
+from tools.web.pages import FRONT_PAGE, WORKBENCH, Pages
 
 WEB = CHECKOUT / "web"
 REAL_PC = Path("docs/real-pc.md")
@@ -49,7 +49,7 @@ def write_pages(staged: Path, programs: list[str], downloads: list[Path]) -> Pag
                      styles=["machine/uplot.css", "css/machine.css"])
     pages.write_page(WORKBENCH, "# Workbench", html=workbench.page_html(),
                      hide=["navigation", "toc"], styles=["css/machine.css", "css/workbench.css"])
-    shutil.copy(WEB / "licences.md", staged)
+    pages.write_page(Path("licences.md"), licences.page_markdown())
     shutil.copy(WEB / "icon.svg", staged)
     for folder in ("css", "js"):
         shutil.copytree(WEB / folder, staged / folder)
@@ -68,36 +68,18 @@ def run_mkdocs(pages: Pages, out: Path) -> None:
                     "--site-dir", out.resolve()], check=True)
 
 
-def keep_old_addresses(out: Path) -> None:
-    """Each line of web/moved.txt names a file that a release published, and where it is now. If the
-    site has no page for that place, the old address leads to the list of all files."""
-    for line in (WEB / "moved.txt").read_text(encoding="utf-8").splitlines():
-        old, new = map(Path, line.split())
-        page, target = Path(f"{old}.html"), Path(f"{new}.html")
-        if old.suffix in PICTURES:
-            shutil.copyfile(out / new, out / old)
-        elif not (out / page).exists():
-            address = relative_url(target if (out / target).exists() else Path("files.html"), old)
-            (out / page).parent.mkdir(parents=True, exist_ok=True)
-            (out / page).write_text(
-                f'<!doctype html><title>{old}</title>'
-                f'<meta http-equiv="refresh" content="0; url={address}">'
-                f'<p>This code <a href="{address}">has moved</a>.</p>\n', encoding="utf-8")
-
-
 def build(arguments: argparse.Namespace) -> None:
     empty_folder(arguments.out)
     programs = [program.stem for program in arguments.programs]
     with tempfile.TemporaryDirectory() as scratch:
         pages = write_pages(Path(scratch, "pages"), programs, arguments.downloads)
         run_mkdocs(pages, arguments.out)
-    keep_old_addresses(arguments.out)
     with tempfile.TemporaryDirectory() as scratch:
         parts = workbench.machine_parts(arguments.build, arguments.packages, Path(scratch))
         bundle_machine(arguments.out, arguments.packages,
                        [*arguments.programs, arguments.bmp_reader, *parts])
     workbench.bundle_scripts(arguments.out, arguments.packages)
-    workbench.copy_licences(arguments.out, arguments.build, arguments.packages)
+    licences.copy_licences(arguments.out, arguments.build, arguments.packages)
     copy_downloads(arguments.out, arguments.downloads)
     for problem in pages.problems:
         print(f"warning: {problem}", file=sys.stderr)

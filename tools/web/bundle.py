@@ -33,16 +33,6 @@ def bundle_machine(out: Path, packages: Path, built: list[Path]) -> None:
     })
     sizes = {name: source.stat().st_size for name, source in parts.items()}
     (out / "machine/sizes.json").write_text(json.dumps(sizes))
-    copy_into(out / "licences", {
-        "timer18.txt": CHECKOUT / "LICENSE",
-        "v86.txt": packages / "v86/LICENSE",
-        "uplot.txt": packages / "uplot/LICENSE",
-        "seabios.txt": Path("/usr/share/doc/seabios/copyright"),
-        "grub.txt": Path("/usr/share/doc/grub-common/copyright"),
-        "mkdocs-material.txt": Path("/usr/share/doc/mkdocs-material/copyright"),
-        "LGPL-3.txt": Path("/usr/share/common-licenses/LGPL-3"),
-        "GPL-3.txt": Path("/usr/share/common-licenses/GPL-3"),
-    })
 
 
 def checksum(file: Path) -> str:

@@ -18,6 +18,12 @@ CELL = re.compile(r"<(t[hd])\b([^>]*)>(.*?)</\1>", re.S)
 PROSE_LENGTH = 30  # a cell of more characters than this is a phrase, not a figure
 
 
+def on_config(config: Any) -> None:
+    """A heading gets the anchor that GitHub gives it, so that one link works there and here."""
+    config["mdx_configs"]["toc"]["slugify"] = lambda heading, separator: re.sub(
+        r"[^\w -]", "", heading.lower()).replace(" ", separator)
+
+
 def on_files(files: Any, config: Any) -> None:
     """A README keeps its own name, where MkDocs would make it its folder's index."""
     for file in files.documentation_pages():

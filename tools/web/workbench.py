@@ -2,9 +2,7 @@
 
 import json
 import os
-import shutil
 import subprocess
-import tarfile
 import zipfile
 from html import escape
 from pathlib import Path
@@ -94,25 +92,3 @@ def bundle_scripts(out: Path, packages: Path) -> None:
                     f"--outdir={out / 'js/workbench'}",
                     *(CHECKOUT / "web/js/workbench" / name for name in BUNDLED)],
                    env=os.environ | {"NODE_PATH": str(packages.resolve())}, check=True)
-
-
-def copy_licences(out: Path, build: Path, packages: Path) -> None:
-    compilers, common = build / "compilers", Path("/usr/share/common-licenses")
-    copy_into(out / "licences", {
-        "tcc.txt": compilers / "tcc.txt",
-        "nasm.txt": compilers / "nasm.txt",
-        "wasi-libc.txt": Path("/usr/share/doc/wasi-libc/copyright"),
-        "wasi-shim.txt": packages / "@bjorn3/browser_wasi_shim/LICENSE-MIT",
-        "python.txt": Path("/usr/share/doc/python3/copyright"),
-        **{f"{name}.txt": common / name for name in ("LGPL-2.1", "GPL-2", "MPL-2.0", "Apache-2.0")},
-    })
-    editor = ("@codemirror/*", "@lezer/*", "@marijn/*", "crelt", "style-mod", "w3c-keyname")
-    with open(out / "licences/codemirror.txt", "wb") as notices:
-        for file in (file for name in editor for file in sorted(packages.glob(f"{name}/LICENSE"))):
-            notices.write(f"==== {file.parent.relative_to(packages)}\n\n".encode())
-            with open(file, "rb") as licence:
-                shutil.copyfileobj(licence, notices)
-    # The LGPL asks for TCC's source, with the scripts that build it.
-    with tarfile.open(out / "licences/tcc-source.tar", "w") as archive:
-        for file in [*sorted(compilers.glob("sources/tcc_*")), *sorted(RECIPE.iterdir())]:
-            archive.add(file, f"tcc-source/{file.name}")

@@ -30,7 +30,7 @@ function store() {
   }
 }
 
-/** Takes up the sprite that this browser has kept. Release 1.1.0 could keep a damaged one. */
+/** Takes up the sprite that this browser has kept, or says that it is damaged. */
 async function restore() {
   try {
     const kept = JSON.parse(localStorage.getItem(STORAGE_KEY) ?? "null");

@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
-# Builds the workbench's compilers, TCC and NASM, as WebAssembly programs from Debian's sources.
+# Builds the workbench's compilers, TCC and NASM, as WebAssembly programs from source packages.
 # Usage: build.sh sources|tcc|nasm FOLDER
 #
-# The first step downloads Debian's source packages into FOLDER/sources. It uses packages that are
+# The first step downloads the system's own into FOLDER/sources. It uses packages that are
 # there already, so a system with no apt can be given them. Each of the other two steps writes
 # NAME.wasm and its licence, NAME.txt. TCC also leaves its include/ and libtcc1.c.
 set -euo pipefail
@@ -21,15 +21,18 @@ quietly() {
 }
 
 # apt downloads sources only from `deb-src` lines, which few systems have. So apt is given a list of
-# its own, made from the Debian mirrors that the system uses. The system's lists stay as they are.
+# its own, made from the system's mirrors of Debian or Ubuntu. The system's lists stay as they are.
 download_sources() {
-    local apt=$work/apt keyring=/usr/share/keyrings/debian-archive-keyring.gpg
+    local apt=$work/apt origin keyring
     mkdir -p "$apt/parts" "$apt/lists/partial" "$apt/cache" "$apt/sources"
-    apt-get indextargets --format "deb-src [signed-by=$keyring] \$(REPO_URI) \$(RELEASE) main" \
-        'Origin: Debian' 'Component: main' | sort -u >"$apt/sources.list" || true
+    for origin in Debian Ubuntu; do
+        keyring=/usr/share/keyrings/${origin,,}-archive-keyring.gpg
+        apt-get indextargets "Origin: $origin" 'Identifier: Packages' \
+            --format "deb-src [signed-by=$keyring] \$(REPO_URI) \$(RELEASE) \$(COMPONENT)"
+    done | sort -u >"$apt/sources.list" || true
     if [ ! -s "$apt/sources.list" ]; then
-        echo "apt knows no Debian mirror. On Debian, run apt-get update. Elsewhere, put Debian's" \
-            "source packages of tcc and nasm into $out/sources." >&2
+        echo "apt knows no mirror of Debian or Ubuntu. There, run sudo apt-get update. Elsewhere," \
+            "put Debian's source packages of tcc and nasm into $out/sources." >&2
         exit 1
     fi
     local options=(-o "Dir::Etc::sourcelist=$apt/sources.list" -o "Dir::Etc::sourceparts=$apt/parts"

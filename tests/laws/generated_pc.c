@@ -2,6 +2,7 @@
 
 #include "tests/laws/generated_pc.h"
 
+#include "kernel/cpu/interrupts.h"
 #include "kernel/lib/numbers.h"
 
 #include <stdio.h>
@@ -193,6 +194,9 @@ static void make_trouble(void)
     int64_t hang_ns = HANG_NS * MIN(world.slowness, 10) + world.stalled_ns;
     if (world_ns() >= hang_ns)
         world_fail(5, "the PC hangs");
+    /* No program runs while the kernel starts its timers, so none can write to the PIT then. */
+    if (world_ns() >= fault_due_ns && fault.kind == OVERWRITTEN && deferred.is_held)
+        fault_due_ns = world_ns() + MS;
     if (world_ns() >= fault_due_ns) {
         fault_due_ns = INT64_MAX;
         break_the_chip();

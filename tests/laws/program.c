@@ -97,7 +97,7 @@ static void compare(const struct reading *from, const struct reading *to, bool i
     int64_t passed_ns = to->after_ns - from->before.ns;
     int64_t excused_ns = stalls_since(from->before);
     if (!is_sound) /* A chip that runs fast gains in each stall and call too. */
-        excused_ns = MOST_WRONG_NS + world.most_pace * (excused_ns + longest_of_all_ns);
+        excused_ns += MOST_WRONG_NS + world.most_pace * (excused_ns + longest_of_all_ns);
     int64_t error_ns = error_of(to->clock_ns - from->clock_ns, from, to);
     DEMAND(is_sound ? 1 : 5,
            __builtin_llabs(error_ns) <= 2 * MS * world.slowness + drift_in(passed_ns) + excused_ns,

@@ -3,9 +3,11 @@
 LAB_GOALS := lab lab-run lab-debug lab-score lab-reset
 .PHONY: $(LAB_GOALS) lab-parts
 
-# The labs have headers of their own, and none of the big kernel's.
-LAB_CFLAGS := $(filter-out -I. -Iinclude,$(KERNEL_CFLAGS)) -Ilabs/include -Ilabs/tiny -I.
-LAB_FOLDERS := labs/tiny labs/course labs/lib
+# The labs have headers of their own, and none of the big kernel's. They are GNU C, which has `asm`
+# and `typeof`, but a cast or an assignment rounds a float as standard C says.
+LAB_CFLAGS := $(filter-out -std=% -I. -Iinclude,$(KERNEL_CFLAGS)) -std=gnu11 \
+    -fexcess-precision=standard -Ilabs/tiny -I.
+LAB_FOLDERS := labs/tiny labs/course
 LAB_OBJECTS := $(call objects,$(LAB_FOLDERS))
 LAB_C_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(filter %.c,$(call sources,$(LAB_FOLDERS))))
 -include $(LAB_C_OBJECTS:.o=.d)

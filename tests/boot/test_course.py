@@ -8,18 +8,12 @@ from pathlib import Path
 
 import pytest
 
-from tests.boot.lab_answers import BODIES, source
-from tests.boot.lab_mistakes import edited
 from tests.boot.support import ROOT, make, precompiled
+from tests.labs.answers import edited, save, solution
 from tools.lab.build import Builder
 from tools.lab.catalog import COURSE, LABS, blank_of, find
 from tools.lab.check import check
 from tools.records import Report
-
-
-def solution_text(lab, file):
-    return "".join((ROOT / name).read_text() for name in lab.solutions
-                   if name.endswith(Path(file).suffix))
 
 
 def records(output):
@@ -52,8 +46,7 @@ def handout(build, tmp_path_factory):
 def solutions(tmp_path_factory):
     folder = tmp_path_factory.mktemp("solutions")
     for lab in COURSE:
-        for file in lab.files:
-            (folder / Path(file).name).write_text(solution_text(lab, file))
+        save(solution(lab.name), folder)
     return folder
 
 
@@ -69,15 +62,14 @@ def test_the_list_and_the_manuals_have_the_labs_in_order(build):
 
 
 @pytest.mark.parametrize("typed, name", [
-    (" PIT ", "pit"), ("labs/idt.asm", "idt"), ("4", "slowticks"), ("4_slow_ticks.c", "slowticks"),
-    ("handler", "handler"), ("5", "retrace")])
-def test_a_lab_is_found_by_name_number_or_file(typed, name):
+    (" PIT ", "pit"), ("labs/idt.asm", "idt"), ("slowticks.c", "slowticks")])
+def test_a_lab_is_found_by_name_or_file(typed, name):
     assert find(typed).name == name
 
 
 @pytest.mark.parametrize("arguments, message", [
     (["lab", "N=7"], 'no lab N="7"'), (["lab", "N=$(error 1) 'x"], "no lab N=\"$(error 1) 'x\""),
-    (["lab", "N=1", "FILE=missing.c"], 'no file "missing.c"'), (["lab-reset"], "Name a lab"),
+    (["lab", "N=fps", "FILE=missing.c"], 'no file "missing.c"'), (["lab-reset"], "Name a lab"),
     (["lab-reset", "N=pit", "FILE=missing"], 'no file or folder "missing"'),
     (["lab-score", "FILE=missing"], "not a folder")])
 def test_a_bad_request_is_named(build, arguments, message):
@@ -85,16 +77,15 @@ def test_a_bad_request_is_named(build, arguments, message):
     assert result.returncode != 0 and message in result.stdout
 
 
-def test_a_numbered_lab_takes_a_windows_file_of_any_name(build, tmp_path):
+def test_a_lab_takes_a_windows_file_of_any_name(build, tmp_path):
     file = tmp_path / "my $(answer): 'one' #2.c"
-    file.write_text(source("3", BODIES["3"][0]), "utf-8-sig", None, "\r\n")
-    assert "Lab 3 is solved" in make("lab", "N=3", f"FILE={file}", f"BUILD={build}").stdout
+    file.write_text(edited("fps")["fps.c"], "utf-8-sig", None, "\r\n")
+    assert "Lab fps is solved" in make("lab", "N=fps", f"FILE={file}", f"BUILD={build}").stdout
 
 
 def test_the_score_gives_partial_marks(build, tmp_path):
-    (tmp_path / "1_divisor.c").write_text(edited("1", "< PIT_MIN_DIVISOR", "< 1"))
-    (tmp_path / "fps.c").write_text(source("3", BODIES["3"][0]))
-    (tmp_path / "4_slow_ticks.c").write_text("This is not C.")
+    save(edited("divisor", "< PIT_MIN_DIVISOR", "< 1") | edited("fps"), tmp_path)
+    (tmp_path / "slowticks.c").write_text("This is not C.")
     output = make("lab-score", f"FILE={tmp_path}", f"BUILD={build}").stdout
     marks = {row["name"]: (row["result"], row["parts"], row["of"])
              for row in records(output).all("lab")}
@@ -115,7 +106,7 @@ def test_an_answer_that_includes_a_solution_earns_nothing(build, tmp_path, name,
     shutil.copytree(ROOT / "labs/tiny", tmp_path / "their copy/labs/tiny")
     (tmp_path / "their copy/labs/tiny/x86.h").write_text("#include <labs/tiny/x86.h>\n")
     files = [tmp_path / Path(file).name for file in lab.files]
-    for file, text in zip(files, (c or solution_text(lab, lab.files[0]), assembly)):
+    for file, text in zip(files, (c or solution(name)[files[0].name], assembly)):
         file.write_text(text + "\n")
     verdict = check(lab, files, Builder(build, tmp_path))
     assert verdict.passed == [] and hint in verdict.mistake.hint
@@ -177,8 +168,8 @@ for lab in COURSE: show_kernel(lab, sources_of(lab, Path(sys.argv[1])))"""
     assert {file.parent.name for file in top.glob("build/labs/*/demo.elf")} == set(LABS)
 
 
-@pytest.mark.parametrize("name", [lab.name for lab in COURSE if lab.number])
-def test_a_numbered_labs_answer_drives_the_demo(handout, solutions, name):
+@pytest.mark.parametrize("name", ["divisor", "fps", "slowticks", "calibration", "retrace"])
+def test_an_answer_about_time_drives_the_demo(handout, solutions, name):
     report = Report(handout[1]("lab-run", f"N={name}", f"FILE={solutions}", "EXACT=7").stdout)
     assert report.last("tsc")["hz"] == pytest.approx(1e9, rel=1e-3)
     assert report.last("second")["clock"] >= 36

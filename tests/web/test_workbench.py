@@ -152,6 +152,31 @@ def test_work_survives_a_reload_another_lab_and_a_second_tab(shared_page):
     page.click("#reset")
 
 
+def test_work_from_version_1_2_0_opens_whole_in_the_renamed_lab(shared_page, tmp_path):
+    page, bench = shared_page, Workbench(shared_page).enter("pit")
+    old_names = {"divisor": "1_divisor", "slowticks": "4_slow_ticks", "retrace": "5_retrace",
+                 "calibration": "6_calibration", "handler": "2_handler", "fps": "3_fps"}
+    work = {name: f"/* my {name}, é {MARKUP} */\n" + "int x;\n" * 500 for name in old_names}
+    bench.store({f"labs/{old}.c": work[name] for name, old in old_names.items()})
+    bench.load("?lab=handler")
+    page.devtools("Browser.setDownloadBehavior", behavior="allow", downloadPath=str(tmp_path))
+    for name in old_names:
+        if name == "handler":
+            page.click("#removed-work button")
+        else:
+            bench.choose_lab(name)
+            assert f'#include "labs/addons/{name}.h"' in page.text("#file-problem")
+            page.click("#download")
+        file = tmp_path / ("2_handler.c" if name == "handler" else f"{name}.c")
+        page.wait(lambda: file.exists() and file.read_text() == work[name])
+
+    bench.type(Keys.CONTROL, Keys.HOME, Keys.NULL, "new ")
+    assert page.script("return localStorage[arguments[0]]",
+                       KEY + "labs/fps.c") == "new " + work["fps"]
+    page.click("#reset")
+    assert bench.load("?lab=fps").shown().startswith("/* Lab fps")
+
+
 def test_a_file_is_opened_as_editors_save_it_and_a_bad_one_loses_nothing(shared_page, tmp_path):
     page, bench = shared_page, Workbench(shared_page).enter("idt")
 

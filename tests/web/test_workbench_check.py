@@ -3,24 +3,26 @@
 import io
 import re
 import zipfile
-from pathlib import Path
 
 import pytest
 
-from tests.boot import lab_mistakes, tiny_mistakes
 from tests.boot.support import make, precompiled
+from tests.labs.answers import blank, edited, save, solution, whole, wrong_answers
 from tests.web.browser import SITE
 from tests.web.workbench import Workbench, source
 from tools.lab.build import Builder
-from tools.lab.catalog import COURSE, blank_of
+from tools.lab.catalog import COURSE
 from tools.lab.check import check
 
 # A full check of these takes seconds, so only their untouched tasks are tried.
 SLOW = ("calibration", "retrace", "keyboard", "race", "threads", "sleep")
+# The right answers that try the page's compilers on what people write.
+EVERYDAY_C = {"idt": ["asm_keyword", "byte_order_mark"], "pit": ["string_functions"]}
 TICK = "pit_ticks++;"
 # Each is told by another path through the page: lab, what is said, and edits of the solution.
 ACCIDENTS = [
     ("pit", "does not compile", TICK, "pit_ticks++"),
+    ("pit", "printed: tick 0", TICK, 'print("tick %u\\n", pit_ticks++);'),
     ("pit", "does not link", "void pit_interrupt", "void pit_handler"),
     ("pit", "exception 6 (invalid opcode) came in pit_interrupt at pit.c:", TICK,
      '__asm__ volatile("ud2");'),
@@ -48,25 +50,15 @@ def build(tmp_path_factory):
     return folder
 
 
-def wrong_answers(lab):
-    if lab.number:
-        return [(said, {Path(lab.files[0]).name: lab_mistakes.edited(number, *edits)})
-                for number, said, *edits in lab_mistakes.MISTAKES if number == lab.number]
-    return edited_solutions(lab, tiny_mistakes.MISTAKES)
-
-
-def edited_solutions(lab, rows):
-    return [(said, tiny_mistakes.edited(name, *edits)) for name, said, *edits in rows
-            if name == lab.name]
-
-
 def answers(lab):
     """Pairs of what must be said, and the files' texts by name."""
-    right = (f"parts: {len(lab.parts)} of", tiny_mistakes.edited(lab.name))
-    untouched = ("hint:", {Path(file).name: source(blank_of(file)) for file in lab.files})
+    solved = f"parts: {len(lab.parts)} of"
+    rights = [(solved, whole(lab.name, "right")[name]) for name in EVERYDAY_C.get(lab.name, [])]
     if lab.name in SLOW:
-        return [untouched]
-    return [right, wrong_answers(lab)[0], *edited_solutions(lab, ACCIDENTS)]
+        return [("hint:", blank(lab.name))]
+    accidents = [(said, edited(name, *edits)) for name, said, *edits in ACCIDENTS
+                 if name == lab.name]
+    return [(solved, solution(lab.name)), *rights, wrong_answers(lab.name)[0], *accidents]
 
 
 def comparable(lines):
@@ -101,9 +93,7 @@ def test_the_page_judges_as_make_lab_does_and_names_what_it_cannot_check(page, b
     add_a_rival_lab(page)
     for lab in COURSE:
         for said, texts in answers(lab):
-            for name, text in texts.items():
-                (tmp_path / name).write_text(text)
-            verdict = check(lab, [tmp_path / name for name in texts], Builder(build, tmp_path))
+            verdict = check(lab, save(texts, tmp_path), Builder(build, tmp_path))
             bench.store({f"labs/{name}": text for name, text in texts.items()})
             bench.choose_lab(lab.name)
             headline = bench.press("#check")
@@ -122,7 +112,7 @@ def test_the_page_judges_as_make_lab_does_and_names_what_it_cannot_check(page, b
 def test_a_downloaded_answer_passes_make_lab(shared_page, build, tmp_path):
     page, bench = shared_page, Workbench(shared_page).enter("idt")
     page.devtools("Browser.setDownloadBehavior", behavior="allow", downloadPath=str(tmp_path))
-    for name, text in tiny_mistakes.edited("idt").items():
+    for name, text in edited("idt").items():
         bench.write(f"labs/{name}", text)
         page.click("#download")
         page.wait((tmp_path / name).exists)

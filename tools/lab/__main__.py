@@ -24,19 +24,13 @@ def list_labs() -> str:
     return "\n".join("  {:<24}{:<27}{:>6}{:>7}  {}".format(*row) for row in rows)
 
 
-def in_folder(folder: Path, lab: Lab, file: Path) -> Path:
-    """An answer has the name of its task's file, such as 3_fps.c, or else its lab's: fps.c."""
-    as_task, as_lab = folder / file.name, folder / (lab.name + file.suffix)
-    return as_lab if as_lab.exists() and not as_task.exists() else as_task
-
-
 def sources_of(lab: Lab, chosen: Path | None) -> list[Path]:
     """FILE= is a folder of answers, or an answer. A lab's second file lies beside its first."""
     files = [Path(file) for file in lab.files]
     if chosen is None:
         return files
     if chosen.is_dir():
-        return [in_folder(chosen, lab, file) for file in files]
+        return [chosen / file.name for file in files]
     if len(files) == 1:
         return [chosen]
     return [chosen if chosen.suffix.lower() == file.suffix else chosen.with_suffix(file.suffix)
@@ -48,18 +42,18 @@ def builder_for(lab: Lab) -> Builder:
     return Builder(build, build / "labs" / lab.name)
 
 
-def check_and_tell(lab: Lab, sources: list[Path], label: str) -> Verdict:
-    print(f"Lab {label}, {lab.title}: {' and '.join(map(str, sources))}", flush=True)
+def check_and_tell(lab: Lab, sources: list[Path]) -> Verdict:
+    print(f"Lab {lab.name}, {lab.title}: {' and '.join(map(str, sources))}", flush=True)
     builder = builder_for(lab)
     verdict = check(lab, sources, builder)
     print(builder.messages, end="", file=sys.stderr, flush=True)
     for line in verdict.lines():
         print(f"  {line}")
     if not verdict.solved:
-        print(f"Lab {label} is not solved yet.")
+        print(f"Lab {lab.name} is not solved yet.")
         return verdict
     solutions = ", ".join(file for file in lab.solutions if Path(file).exists())
-    print(f"Lab {label} is solved." + (solutions and f" Compare yours with {solutions}."))
+    print(f"Lab {lab.name} is solved." + (solutions and f" Compare yours with {solutions}."))
     same_file = "" if sources == sources_of(lab, None) else ", with the same FILE="
     print(f"To see your code move the sprite: make lab-run N={lab.name}{same_file}")
     return verdict
@@ -70,7 +64,7 @@ def mark(lab: Lab, sources: list[Path]) -> tuple[str, int]:
     if not all(source.is_file() for source in sources):
         return "missing", 0
     with redirect_stdout(sys.stderr):
-        verdict = check_and_tell(lab, sources, lab.name)
+        verdict = check_and_tell(lab, sources)
     return "pass" if verdict.solved else "fail", len(verdict.passed)
 
 
@@ -81,9 +75,7 @@ def score(folder: Path | None) -> None:
     for lab in COURSE:
         result, parts = mark(lab, sources_of(lab, folder))
         solved += result == "pass"
-        number = lab.number and f" number={lab.number}"
-        print(f"lab name={lab.name} result={result}{number} parts={parts} of={len(lab.parts)}",
-              flush=True)
+        print(f"lab name={lab.name} result={result} parts={parts} of={len(lab.parts)}", flush=True)
         rows.append((lab.name, result, str(parts), str(len(lab.parts))))
     print("", *("  {:<14}{:<8}{:>6}{:>4}".format(*row) for row in rows), "", sep="\n",
           file=sys.stderr, flush=True)
@@ -112,7 +104,7 @@ def run(kernel: Path, debug: bool) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("goal", choices=["lab", "lab-run", "lab-debug", "lab-score", "lab-reset"])
-    parser.add_argument("--lab", default="", help="its name or number; without one, list the labs")
+    parser.add_argument("--lab", default="", help="its name; without one, list the labs")
     parser.add_argument("--file", default="", help="an answer, or a folder of them, not in labs/")
     arguments = parser.parse_args()
     typed = arguments.lab.strip()
@@ -140,7 +132,7 @@ def main() -> None:
                      + ("" if chosen else f" To get the task back: make lab-reset N={lab.name}"))
     if arguments.goal != "lab":
         run(show_kernel(lab, sources), debug=arguments.goal == "lab-debug")
-    elif not check_and_tell(lab, sources, lab.number if typed == lab.number else lab.name).solved:
+    elif not check_and_tell(lab, sources).solved:
         sys.exit(1)
 
 

@@ -12,7 +12,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Iterator
 
-from tools.lab.machine import INTERRUPTS_ON, KERNEL_MEMORY, TSC_HZ, Machine, Setup, Write
+from tools.lab.machine import (INTERRUPTS_ON, KERNEL_MEMORY, PORT_TRIED_TO_PRINT, TSC_HZ, Machine,
+                               Setup, Write)
 from tools.lab.symbols import Symbol, symbol_at, symbols_of
 
 PORT_SERIAL = 0x3F8
@@ -84,6 +85,7 @@ class Boot:
         self.steps: list[Step] = []  # every record so far, so that a later part can look back
         self.seen: list[str] = []  # what went right, for the student to read
         self.printed: list[str] = []
+        self.tried_to_print = False
         self._unread: deque[Write] = deque()
         self._last_s = math.inf  # when the last record came; the BIOS has no limit
 
@@ -156,7 +158,9 @@ class Boot:
             if not self._unread:
                 return
             write = self._unread.popleft()
-            if write.address != PORT_SERIAL:
+            if write.address == PORT_TRIED_TO_PRINT:
+                self.tried_to_print = True
+            elif write.address != PORT_SERIAL:
                 others.append(write)
             elif write.value != ord("\n"):
                 line += chr(write.value & 0xFF)

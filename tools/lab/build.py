@@ -1,5 +1,6 @@
 """Compiles an answer and links it into the tiny kernel. mk/lab.mk has compiled everything else."""
 
+import codecs
 import os
 import subprocess
 from pathlib import Path
@@ -9,7 +10,7 @@ from tools.lab.boot import require
 from tools.lab.catalog import ROOT
 from tools.lab.includes import require_own_work
 from tools.lab.lab import Lab
-from tools.lab.linking import linking
+from tools.lab.linking import STAND_INS, linking
 
 # Work in progress may have warnings, except for those that always mean a crash.
 STUDENT_FLAGS = ["-Wno-error", "-Werror=implicit-function-declaration", "-Werror=return-type",
@@ -29,8 +30,8 @@ def failure(source: str) -> tuple[str, str]:
         return f"{source} does not compile", "start with the first error, above"
     return ("the kernel does not link",
             "do your files define each function of the task, spelt so and not as static, and call "
-            "only what the task offers? There is no C library, and NASM exports only what is "
-            "declared `global`.")
+            "only what the task offers? Of the C library there is only <string.h>'s memcpy, memmove, "
+            "memset and memcmp. NASM exports only what is declared `global`.")
 
 
 class Builder:
@@ -60,15 +61,33 @@ class Builder:
         if source.suffix.lower() == ".asm":
             output = self._output / "student-asm.o"
             command = ["nasm", "-f", "elf32", "-g", "-F", "dwarf"]
+            name = self._without_byte_order_mark(name)
         else:
             output = self._output / "student.o"
             command = [*self._compile, *STUDENT_FLAGS, "-pipe", "-c", "-x", "c"]
             command += (CHECKED_INDEXES + GUARDS) * with_probe
-        require(self._run(*command, name, "-o", output), *failure(str(source)))
-        rule = subprocess.run([*command, "-M", name], cwd=ROOT, stdin=subprocess.DEVNULL,
+        is_compiled = self._run(*command, name, "-o", output)
+        self.messages = self.messages.replace(name, str(source))
+        # With -MG, the rule also lists a file that is missing.
+        rule = subprocess.run([*command, "-M", "-MG", name], cwd=ROOT, stdin=subprocess.DEVNULL,
                               capture_output=True).stdout
         require_own_work(source, os.fsdecode(rule))
+        require(is_compiled, *failure(str(source)))
+        if with_probe:
+            subprocess.run([f"{self.tool_prefix}objcopy", output,
+                            *(f"--redefine-sym={old}={new}" for old, new in STAND_INS.items())],
+                           cwd=ROOT, check=True)
         return output
+
+    def _without_byte_order_mark(self, name: str) -> str:
+        """Windows' editors may start a file with this mark. GCC skips it, but NASM needs a copy."""
+        text = (ROOT / name).read_bytes()
+        if not text.startswith(codecs.BOM_UTF8):
+            return name
+        copy = self._output / "unmarked" / Path(name).name
+        copy.parent.mkdir(exist_ok=True)
+        copy.write_bytes(text.removeprefix(codecs.BOM_UTF8))
+        return str(copy)
 
     def _run(self, *command: str | Path) -> bool:
         result = subprocess.run(command, cwd=ROOT, stdin=subprocess.DEVNULL, errors="replace",

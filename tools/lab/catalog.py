@@ -15,11 +15,11 @@ LABS = {lab.name: lab for lab in COURSE}
 
 
 def find(typed: str) -> Lab | None:
-    """The lab that has this name, number or file."""
+    """The lab that has this name or file."""
     word = typed.strip().lower()
     for lab in COURSE:
         files = [name for file in lab.files for name in (file, Path(file).name, Path(file).stem)]
-        if word and word in (lab.name, lab.number, *files):
+        if word and word in (lab.name, *files):
             return lab
     return None
 

@@ -13,7 +13,7 @@ from tools.lab.linking import linking
 
 # Each pattern names files by their kind, so that an instructor's notes or answers never get in.
 PATTERNS = [
-    "labs/addons/*.h", "labs/include/**/*.h", "labs/lib/*.[ch]",
+    "labs/addons/*.h", "labs/README.md",
     "labs/tiny/*.[ch]", "labs/tiny/*.asm", "labs/tiny/*.ld",
     "labs/course/*.[ch]", "labs/course/*.asm", "labs/course/**/*.py", "labs/course/*/*.h",
     "labs/course/*.ld",

@@ -7,7 +7,7 @@ from tools.lab.boot import require
 from tools.lab.catalog import ROOT
 
 # A student's own copy of the project may be anywhere, so only the end of a path is compared.
-COURSE_CODE = re.compile(r".*/labs/(tiny|lib|course(/\w+)?)/[^/]*(?<!\.h)")
+COURSE_CODE = re.compile(r".*/labs/(tiny|course(/\w+)?)/[^/]*(?<!\.h)")
 BIG_KERNEL = [ROOT / folder for folder in ("boot", "demo", "drivers", "include", "kernel")]
 
 
@@ -26,5 +26,5 @@ def require_own_work(source: Path, rule: str) -> None:
                     "only headers?")
             require(not any(file.is_relative_to(folder) for folder in BIG_KERNEL),
                     f"{source} includes {file}",
-                    "that file is the big kernel's, and no lab is linked with the big kernel: is "
-                    "what you need in labs/include/ or labs/tiny/tiny.h?")
+                    "that file is the big kernel's, and no lab is linked with the big kernel: are "
+                    "your #include lines those of the task, in labs/blank/?")

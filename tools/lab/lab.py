@@ -6,9 +6,6 @@ from typing import Callable, Sequence
 from tools.lab.boot import Boot
 from tools.lab.machine import Setup
 
-# For Lab.uses: the functions that the headers of labs/include/ declare.
-LIBRARY = ["labs/lib/*.c"]
-
 
 @dataclass(frozen=True)
 class Part:
@@ -39,7 +36,6 @@ class Lab:
     parts: Sequence[Part]
     minutes: int  # an estimate of how long a student needs
     order: int = 0  # among the labs of the same lesson
-    number: str = ""  # Six labs can also be called by a number.
     uses: Sequence[str] = ()  # more files to link, such as the solution of an earlier lab
     withheld: Sequence[str] = ()  # files of labs/tiny/ that would do the answer's work for it
 

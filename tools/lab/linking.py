@@ -7,7 +7,9 @@ from tools.lab.catalog import ROOT
 from tools.lab.lab import Lab
 
 # Where an answer's #include looks, in this order.
-INCLUDE_FOLDERS = ["labs/include", "labs/tiny", "."]
+INCLUDE_FOLDERS = ["labs/tiny", "."]
+# In the kernel to check, the answer alone calls another function in the place of each of these.
+STAND_INS = {"print": "answer_print"}
 
 
 class Linking(NamedTuple):

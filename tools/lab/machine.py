@@ -11,6 +11,7 @@ PIT_HZ = 1_193_182  # as emulators round it
 
 # Before the kernel starts, the machine writes Setup.memory() here. See SETUP in probe.h.
 SETUP_ADDRESS = 0x7FFFFC
+ANSWER_MAY_PRINT, PORT_TRIED_TO_PRINT = 1 << 31, 0xE9  # See labs/course/probe_print.asm.
 KERNEL_MEMORY = range(0x100000, 0x200000)
 INTERRUPTS_ON = 1 << 9
 
@@ -32,9 +33,11 @@ class Setup(NamedTuple):
     bios: bool = False  # Must a full BIOS set up the keyboard? A boot then takes twice as long.
     vga: bool = False  # Must there be a VGA, with a retrace that follows the emulated time?
     left_out: int = 0  # The checker sets a bit here for each part that the probe must leave out.
+    prints: bool = False  # Does the answer's `print` work? Such a boot is never judged.
 
     def memory(self) -> bytes:
-        return b"".join(word.to_bytes(4, "little") for word in (self.left_out, *self.numbers))
+        flags = self.left_out | ANSWER_MAY_PRINT * self.prints
+        return b"".join(word.to_bytes(4, "little") for word in (flags, *self.numbers))
 
 
 class Write(NamedTuple):

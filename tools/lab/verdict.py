@@ -53,9 +53,16 @@ def judge_boot(verdict: Verdict, boot: Boot, wanted: list[int]) -> int | None:
         mistake = found
     if not verdict.mistake:
         verdict.seen += [line for line in boot.seen if line not in verdict.seen]
-        verdict.printed = boot.printed or verdict.printed
         verdict.mistake = mistake
     return failed if mistake else None
+
+
+def printed_in(lab: Lab, power_on: PowerOn, setup: Setup, wanted: list[int]) -> list[str]:
+    """Repeats a boot with the answer's `print` at work, and throws that boot's verdict away."""
+    with power_on(setup._replace(prints=True)) as machine:
+        boot = Boot(machine, setup)
+        judge_boot(Verdict(lab), boot, wanted)
+    return boot.printed
 
 
 def judge(lab: Lab, power_on: PowerOn, lacks: Collection[str] = (),
@@ -69,17 +76,23 @@ def judge(lab: Lab, power_on: PowerOn, lacks: Collection[str] = (),
             for lost in lost_with(lab, index):
                 verdict.unchecked.setdefault(lab.parts[lost].name, capability)
     wanted = [index for index in indexes if lab.parts[index].name not in verdict.unchecked]
+    to_repeat = None  # the last boot that tried to print, up to the first mistake
 
     for setup in lab.setups:
         while here := [i for i in wanted if setup in (lab.parts[i].setups or lab.setups)]:
             chosen = setup._replace(left_out=sum(1 << i for i in indexes if i not in here))
             with power_on(chosen) as machine:
-                failed = judge_boot(verdict, Boot(machine, chosen), here)
+                boot, is_told = Boot(machine, chosen), not verdict.mistake
+                failed = judge_boot(verdict, boot, here)
+            if is_told and (boot.tried_to_print or boot.printed):
+                to_repeat = chosen, here
             if failed is None:
                 break
             wanted = [i for i in wanted if marks and i not in lost_with(lab, failed)]
             if not any(index > failed and index in here for index in wanted):
                 break
+    if to_repeat:
+        verdict.printed = printed_in(lab, power_on, *to_repeat)
     if wanted and not verdict.mistake and len(lab.setups) > 1:
         verdict.seen.append(f"all that holds in {len(lab.setups)} boots, with different numbers")
     verdict.passed = [lab.parts[index].name for index in wanted]

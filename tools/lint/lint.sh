@@ -28,7 +28,7 @@ each() {
 # Versions of clang-format undo each other's work, in `(x) & 1` for one, so only one can judge.
 check_layout() {
     if command -v clang-format-14 >/dev/null; then
-        each '*.c' '*.h' -- clang-format-14 --dry-run --Werror
+        each '*.c' '*.h' ':!tests/labs' -- clang-format-14 --dry-run --Werror
     else
         echo "Skipped: the layout is clang-format 14's, which CI checks on Debian 12."
     fi
@@ -66,8 +66,9 @@ programs=(docs/'*.c' examples/'*.c' sdk/'*.c' tests/boot/programs/'*.c')
 with_newlib=(sdk/newlib/'*.c' tests/boot/programs/{with_newlib,exit_in_handler}.c)
 for_pc="--target=i486-elf -ffreestanding -I. -Iinclude"
 step clang-format check_layout
-step "clang-tidy: the labs" tidy "-Ilabs/include $for_pc" labs/'*.c'
-step "clang-tidy: the kernel" tidy "$for_pc" '*.c' ':!labs' "${on_host[@]/#/:!}" "${programs[@]/#/:!}"
+step "clang-tidy: the labs" tidy "$for_pc -std=gnu11" labs/'*.c'
+step "clang-tidy: the kernel" tidy "$for_pc" '*.c' ':!labs' ':!tests/labs' \
+    "${on_host[@]/#/:!}" "${programs[@]/#/:!}"
 step "clang-tidy: programs" tidy "$for_pc -std=gnu11 -isystem include/libc" "${programs[@]}" \
     "${with_newlib[@]/#/:!}"
 step "clang-tidy: programs with newlib" tidy_with_newlib

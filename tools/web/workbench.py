@@ -12,12 +12,12 @@ from typing import Any
 from tools.lab.boot import EXCEPTIONS
 from tools.lab.catalog import COURSE, blank_of
 from tools.lab.lab import Lab
-from tools.lab.linking import INCLUDE_FOLDERS, linking, sources_like
+from tools.lab.linking import INCLUDE_FOLDERS, STAND_INS, linking, sources_like
 from tools.web.bundle import CHECKOUT, copy_into
 
 RECIPE = CHECKOUT / "tools/web/compilers"
 PYTHON_FILES = ("tools/lab/*.py", "tools/web/v86_machine.py", "labs/course/**/*.py")
-HEADERS = ("labs/tiny/*.h", "labs/addons/*.h", "labs/include/**/*.h")
+HEADERS = ("labs/tiny/*.h", "labs/addons/*.h")
 BUNDLED = ("editor.js", "compiler.js")  # the scripts that import from npm's packages
 
 
@@ -37,27 +37,28 @@ def run_binutil(name: str, *arguments: str | Path) -> str:
     return subprocess.check_output([os.environ["CROSS_COMPILE"] + name, *arguments], text=True)
 
 
-def merge_rest(lab: Lab, with_probe: bool, objects: Path, output: Path) -> list[str]:
+def merge_rest(lab: Lab, with_probe: bool, objects: Path, output: Path) -> dict[str, str]:
     """Merges all that `make lab` links with an answer. TCC has no --wrap option, so this returns
-    the names that the answer must itself call as __wrap_NAME."""
+    the functions that the answer must itself call by another name, and those names."""
     sources, wrapped = linking(lab, with_probe)
     run_binutil("gcc", "-m32", "-nostdlib", "-r", "-Wl,-z,noexecstack", "-T", RECIPE / "merge.ld",
                 "-o", output,
                 *(f"-Wl,--wrap={name}" for name in wrapped),
                 *(objects / Path(source).with_suffix(".o") for source in sources), "-lgcc")
     defined = run_binutil("nm", "--defined-only", "--extern-only", output).split()
-    return [name for name in wrapped if name in defined]
+    renamed = {name: f"__wrap_{name}" for name in wrapped if name in defined}
+    return renamed | STAND_INS if with_probe else renamed
 
 
 def describe(lab: Lab, objects: Path, scratch: Path) -> dict[str, Any]:
     lessons = paths_like(f"docs/lessons/{lab.lesson:02}-*.md")
-    described = {"name": lab.name, "number": lab.number, "title": lab.title, "files": lab.files,
+    described = {"name": lab.name, "title": lab.title, "files": lab.files,
                  "lesson": lab.lesson, "minutes": lab.minutes, "solutions": lab.solutions,
                  "lessonPage": (lessons or ["docs/labs.md"])[0].removesuffix(".md") + ".html"}
     for purpose, with_probe in (("run", False), ("check", True)):
         merged = scratch / f"{lab.name}-{purpose}.o"
         described[purpose] = {"object": merged.name, "checksArrays": with_probe,
-                              "wrapped": merge_rest(lab, with_probe, objects, merged)}
+                              "renamed": merge_rest(lab, with_probe, objects, merged)}
     return described
 
 

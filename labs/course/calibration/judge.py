@@ -3,7 +3,7 @@
 from math import isclose
 
 from tools.lab.boot import Boot, Step, require
-from tools.lab.lab import LIBRARY, Lab, Part
+from tools.lab.lab import Lab, Part
 from tools.lab.machine import EXACT_INSTRUCTIONS, PIT_HZ, TSC_HZ, Setup
 
 # The numbers are the TSC's rates, in MHz, for the last part. The other parts use the first boot. In
@@ -141,10 +141,9 @@ def check_any_cpu(boot: Boot) -> None:
 
 
 LAB = Lab(
-    "calibration", "calibrating the TSC", lesson=7, number="6", minutes=60,
-    files=["labs/6_calibration.c"],
+    "calibration", "calibrating the TSC", lesson=7, minutes=60,
+    files=["labs/calibration.c"],
     solutions=["labs/course/calibration/solution.c"],
-    uses=LIBRARY,
     setups=SETUPS,
     parts=[Part("the rate", check_rate),
            Part("counters that wrap", check_wraps, separate=True),

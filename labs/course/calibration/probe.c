@@ -1,7 +1,6 @@
 /* Lab calibration. The references are made of the TSC, so that the probe can choose each one's rate
  * and the moment at which it wraps. */
-#include "kernel/calibration/calibration.h"
-#include "kernel/lib/numbers.h"
+#include "labs/addons/calibration.h"
 #include "labs/course/probe_call.h"
 
 enum { RATE, WRAPS, ERROR_BOUND, FROZEN, ANY_CPU };
@@ -49,11 +48,12 @@ static void try_against(const char *name, double hz, uint32_t mask, uint32_t wra
     chip.counts_per_cycle = tsc_mhz ? (uint32_t)(hz / (tsc_mhz * 1e6) * 0x1p32) : 0;
     chip.first_count = -(uint32_t)(hz * wrap_after_ms / 1000);
     chip.mask = mask;
-    chip.overtime_cycles = tsc_mhz ? OVERTIME_CYCLES * MAX(tsc_mhz, 1000) / 1000 : UINT32_MAX;
+    uint32_t faster_mhz = tsc_mhz > 1000 ? tsc_mhz : 1000;
+    chip.overtime_cycles = tsc_mhz ? OVERTIME_CYCLES * faster_mhz / 1000 : UINT32_MAX;
 
     call_begin(interrupts = !interrupts);
     chip.tsc_at_start = rdtsc();
-    struct calibration result = calibrate_tsc(&reference, 0);
+    struct calibration result = calibrate_tsc(&reference);
     uint64_t cycles = rdtsc() - chip.tsc_at_start;
     call_end();
 

@@ -1,13 +1,11 @@
 /* The solution of the lab `calibration`: two points, and a bound for the worst case. */
-#include "drivers/x86.h"
-#include "kernel/calibration/calibration.h"
+#include "labs/addons/calibration.h"
 
 #define MEASURED_SECONDS 0.06   /* Two counts of the PIT are 28 ppm of this time. */
 #define FROZEN_READS     100000 /* Even the fastest CPU cannot read this often in one count. */
 
-struct calibration calibrate_tsc(const struct counter *reference, calibration_observer *observer)
+struct calibration calibrate_tsc(const struct counter *reference)
 {
-    (void)observer;
     struct calibration result = {.reference = reference->name};
     uint64_t counts = 0, wanted = (uint64_t)(reference->hz * MEASURED_SECONDS);
     struct sample first, last;

@@ -3,7 +3,7 @@
 from functools import partial
 
 from tools.lab.boot import Boot, require
-from tools.lab.lab import LIBRARY, Lab, Part
+from tools.lab.lab import Lab, Part
 from tools.lab.machine import Setup
 
 PIT_HZ = 105e6 / 88
@@ -48,10 +48,9 @@ def check(what: str, boot: Boot) -> None:
 
 
 LAB = Lab(
-    "divisor", "the PIT's divisor", lesson=3, order=1, number="1", minutes=15,
-    files=["labs/1_divisor.c"],
+    "divisor", "the PIT's divisor", lesson=3, order=1, minutes=15,
+    files=["labs/divisor.c"],
     solutions=["labs/course/divisor/solution.c"],
-    uses=LIBRARY,
     setups=[Setup("isapc", ())],
     parts=[Part(what, partial(check, what), separate=True)
            for what in ("whole rates", "rates with a fraction", "the slowest rates",

@@ -1,16 +1,17 @@
 /* Lab divisor: plain rates, rates with a fraction, and then rates at and beyond the chip's limits.
  */
-#include "drivers/pit.h"
-#include "kernel/lib/numbers.h"
+#include "labs/addons/divisor.h"
 #include "labs/course/probe_call.h"
 
 enum { WHOLE_RATES, FRACTIONS, TOO_SLOW, TOO_FAST };
+
+#define RATES_IN_A_PART 8
 
 /* The rate whose exact divisor is `divisor`. */
 #define RATE(divisor) (PIT_HZ / (divisor))
 
 /* The last three slow rates give divisors that look small when they are cut to 16 or 32 bits. */
-static const double rates[][8] = {
+static const double rates[][RATES_IN_A_PART] = {
     [WHOLE_RATES] = {1000, 100, 440, 20000, 450000, 19, 7777, 250000},
     [FRACTIONS] = {18.5, 18.21, 59.94, 70.086, RATE(255.7), RATE(32767.7), RATE(40000.3),
                    RATE(65535.3)},
@@ -23,7 +24,7 @@ void probe_main(void)
 {
     call_prepare();
     for (int part = WHOLE_RATES; part <= TOO_FAST; part++) {
-        for (unsigned i = 0; probe_wants(part) && i < COUNT_OF(rates[part]); i++) {
+        for (unsigned i = 0; probe_wants(part) && i < RATES_IN_A_PART; i++) {
             uint32_t divisors[2];
             for (int interrupts = 0; interrupts < 2; interrupts++) {
                 call_begin(interrupts);

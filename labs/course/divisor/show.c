@@ -1,10 +1,7 @@
 /* The PIT runs 8 times as fast as usual, with the answer's divisor, and every 8th interrupt is
  * one of the tiny kernel's ticks. So with a wrong divisor, the sprite and Clock run at a wrong
  * speed. */
-#include "drivers/pit.h"
-#include "labs/tiny/tiny.h"
-
-#include <timer18/report.h>
+#include "labs/addons/divisor.h"
 
 #define TIMES_AS_FAST 8 /* An emulator in real time loses ticks that come much faster. */
 
@@ -26,7 +23,7 @@ void start_with_answer(void)
     uint32_t divisor = pit_divisor_for(TIMES_AS_FAST * TICK_HZ);
     if (divisor < PIT_MIN_DIVISOR || divisor > PIT_MAX_DIVISOR)
         panic("pit_divisor_for gave a divisor that the PIT does not have.");
-    report("tick source=pit hz=%f divisor=%u", PIT_HZ / divisor, divisor);
+    print("tick source=pit hz=%u divisor=%u\n", (unsigned)(PIT_HZ / divisor + 0.5), divisor);
     interrupt_set_handler(VECTOR_OF(IRQ_PIT), on_tick);
     pit_start(divisor);
     start_keyboard();

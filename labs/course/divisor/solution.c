@@ -1,5 +1,5 @@
 /* The solution of the lab `divisor`. */
-#include "drivers/pit.h"
+#include "labs/addons/divisor.h"
 
 uint32_t pit_divisor_for(double hz)
 {

@@ -3,7 +3,7 @@
 from math import isclose
 
 from tools.lab.boot import Boot, require
-from tools.lab.lab import LIBRARY, Lab, Part
+from tools.lab.lab import Lab, Part
 from tools.lab.machine import PIT_HZ, Setup
 
 ROUND_HZ, TRUE_HZ = 18.2, PIT_HZ / 65536
@@ -75,10 +75,9 @@ def check_long_run(boot: Boot) -> None:
 
 
 LAB = Lab(
-    "fps", "GetFPS", lesson=4, number="3", minutes=20,
-    files=["labs/3_fps.c"],
+    "fps", "GetFPS", lesson=4, minutes=20,
+    files=["labs/fps.c"],
     solutions=["labs/course/fps/solution.c"],
-    uses=LIBRARY,
     withheld=["labs/tiny/timer18.c", "labs/tiny/demo.c"],
     setups=[Setup("isapc", (), shift=5)],
     parts=[Part("the first window", check_first_window),

@@ -1,5 +1,5 @@
 /* Lab fps: frames at made-up times. */
-#include "kernel/time/timer18.h"
+#include "labs/addons/fps.h"
 #include "labs/course/probe_call.h"
 
 #define TICKS_PER_DAY 1573040

@@ -1,6 +1,5 @@
 /* The answer takes the place of the tiny kernel's GetFPS, whose result the demo prints. */
-#include "kernel/time/timer18.h"
-#include "labs/tiny/tiny.h"
+#include "labs/addons/fps.h"
 
 float count_with_answer(void) __asm__("__wrap_GetFPS");
 void reset_window_too(void) __asm__("__wrap_ResetTime");

@@ -1,5 +1,5 @@
 /* The solution of the lab `fps`. */
-#include "kernel/time/timer18.h"
+#include "labs/addons/fps.h"
 
 #define WINDOW_TICKS     18
 #define TICKS_PER_SECOND 18.2

@@ -1,7 +1,7 @@
 """Lab retrace: each wait must return the right result at the right moment."""
 
 from tools.lab.boot import Boot, Step, require
-from tools.lab.lab import LIBRARY, Lab, Part
+from tools.lab.lab import Lab, Part
 from tools.lab.machine import EXACT_INSTRUCTIONS, RETRACE, Setup
 
 # The lines in a frame, how often the last part tries, and whether the first call has interrupts on.
@@ -107,10 +107,9 @@ def check_any_moment(boot: Boot) -> None:
 
 
 LAB = Lab(
-    "retrace", "waiting for the retrace", lesson=8, number="5", minutes=30,
-    files=["labs/5_retrace.c"],
+    "retrace", "waiting for the retrace", lesson=8, minutes=30,
+    files=["labs/retrace.c"],
     solutions=["labs/course/retrace/solution.c"],
-    uses=LIBRARY,
     setups=SETUPS,
     parts=[Part("the edge", check_edge, needs=[RETRACE]),
            Part("the deadline", check_deadline, separate=True),

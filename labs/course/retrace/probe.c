@@ -1,14 +1,13 @@
 /* Lab retrace: starts the wait at chosen moments of a refresh, and times it by the TSC. */
-#include "drivers/vga.h"
-#include "kernel/pacing/retrace.h"
+#include "labs/addons/retrace.h"
 #include "labs/course/probe_call.h"
-#include "labs/lib/lib.h"
-
-#include <timer18/clock.h>
 
 enum { EDGE, DEADLINE, RESUMING, ANY_MOMENT };
 /* SETUP: the lines in a frame, how often the last part tries, and the first interrupt flag. */
 enum { LINES, SWEEPS, FIRST_INTERRUPTS };
+
+#define NS_PER_US UINT64_C(1000)
+#define NS_PER_MS UINT64_C(1000000)
 
 #define AMPLE_NS        (40 * NS_PER_MS)  /* more than two refreshes */
 #define SHORT_NS        (2 * NS_PER_MS)   /* ends long before the next retrace */
@@ -21,7 +20,12 @@ enum { LINES, SWEEPS, FIRST_INTERRUPTS };
 #define PORT_SEQUENCER 0x3C4
 #define PORT_CRTC      0x3D4
 
-static uint64_t period_ns;
+static uint64_t period_ns, clock_ahead_ns;
+
+uint64_t clock_ns(void)
+{
+    return rdtsc() + clock_ahead_ns;
+}
 
 static void set(uint16_t port, uint8_t index, uint8_t value)
 {
@@ -80,10 +84,10 @@ static void try_wait(uint64_t edge, uint64_t after_ns, unsigned instructions, bo
     bool is_first_part = waits < 2;
     call_begin((SETUP[FIRST_INTERRUPTS] + waits++) % 2);
     spin_until(edge + after_ns);
-    clock_start(NS_PER_SECOND, is_first_part ? 0 : 3 * WRAP_NS - WITHIN_PULSE_NS / 2);
+    clock_ahead_ns = (is_first_part ? 0 : 3 * WRAP_NS - WITHIN_PULSE_NS / 2) - rdtsc();
     instructions++;
     __asm__ volatile("1: loop 1b" : "+c"(instructions));
-    uint64_t deadline = deadline_after(allowed_ns), start = rdtsc();
+    uint64_t deadline = clock_ns() + allowed_ns, start = rdtsc();
     bool found = retrace_wait(&fenced.seen_low, deadline);
     uint64_t took_ns = rdtsc() - start;
     bool high = vga_in_retrace();

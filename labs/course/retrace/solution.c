@@ -1,9 +1,6 @@
 /* The solution of the lab `retrace`. Each turn of the loop reads the bit only once. With two reads,
  * the retrace could begin between them. */
-#include "drivers/vga.h"
-#include "kernel/pacing/retrace.h"
-
-#include <timer18/clock.h>
+#include "labs/addons/retrace.h"
 
 bool retrace_wait(bool *seen_low, uint64_t deadline)
 {

@@ -1,7 +1,7 @@
 """Lab slowticks: after each of the probe's runs, the count and the remainder must be exact."""
 
 from tools.lab.boot import Boot, require
-from tools.lab.lab import LIBRARY, Lab, Part
+from tools.lab.lab import Lab, Part
 from tools.lab.machine import Setup
 
 SLOW_TICK_LENGTH = 2**32
@@ -52,10 +52,9 @@ def check_long_run(boot: Boot) -> None:
 
 
 LAB = Lab(
-    "slowticks", "18.2 Hz from a faster tick", lesson=5, number="4", minutes=20,
-    files=["labs/4_slow_ticks.c"],
+    "slowticks", "18.2 Hz from a faster tick", lesson=5, minutes=20,
+    files=["labs/slowticks.c"],
     solutions=["labs/course/slowticks/solution.c"],
-    uses=LIBRARY,
     setups=[Setup("isapc", (), shift=5)],
     parts=[Part("fast ticks", check_fast_ticks),
            Part("whole slow ticks", check_whole_ticks, separate=True),

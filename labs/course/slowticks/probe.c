@@ -1,5 +1,5 @@
 /* Lab slowticks: made-up runs of ticks, under the rules of a handler. */
-#include "kernel/time/tick.h"
+#include "labs/addons/slowticks.h"
 #include "labs/course/probe_call.h"
 
 enum { FAST_TICKS, WHOLE_TICKS, LOST_TICKS, LONG_RUN };

@@ -1,6 +1,5 @@
 /* The PIT ticks at 146 Hz, and the answer makes the tiny kernel's 18.2 Hz count of those ticks. */
-#include "kernel/time/tick.h"
-#include "labs/lib/lib.h"
+#include "labs/addons/slowticks.h"
 
 #define FAST_DIVISOR 8192 /* An emulator in real time loses ticks that come much faster. */
 
@@ -9,9 +8,10 @@ void start_keyboard(void) __asm__("__real_keyboard_start");
 
 static void on_tick(struct frame *frame)
 {
+    static struct slow_ticks slow;
     (void)frame;
-    slow_ticks_add(&tick.slow, tick.length);
-    pit_ticks = tick.slow.count;
+    slow_ticks_add(&slow, (uint64_t)FAST_DIVISOR * LENGTH_PER_PIT_CLOCK);
+    pit_ticks = slow.count;
     pic_end_of_interrupt(IRQ_PIT);
 }
 
@@ -19,6 +19,6 @@ static void on_tick(struct frame *frame)
 void start_with_answer(void)
 {
     interrupt_set_handler(VECTOR_OF(IRQ_PIT), on_tick);
-    tick_start(FAST_DIVISOR);
+    pit_start(FAST_DIVISOR);
     start_keyboard();
 }

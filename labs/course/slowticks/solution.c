@@ -1,5 +1,5 @@
 /* The solution of the lab `slowticks`. Nothing is rounded, so nothing drifts. */
-#include "kernel/time/tick.h"
+#include "labs/addons/slowticks.h"
 
 void slow_ticks_add(struct slow_ticks *slow, uint64_t length)
 {

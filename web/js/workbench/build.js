@@ -15,6 +15,7 @@ const MESSAGE = /^(?:(\S+):(\d+): |\S+: )?(error|fatal|warning): (.*)/;
 // These two always mean a crash, so `make lab` refuses them too.
 const FATAL_WARNING = /^(implicit declaration of function|function might return no value)/;
 const UNDEFINED = /^undefined symbol '(\w+)'/;
+const BYTE_ORDER_MARK = /^\uFEFF/; // from a Windows editor; neither compiler skips it
 
 const compiler = new Background("compiler.js");
 /** @type {Record<string, WebAssembly.Module>} */
@@ -34,7 +35,7 @@ export function buildParts(rest) {
  * @param {import("./course.js").Rest | null} rest
  */
 function commandsFor({ includeFolders }, sources, rest) {
-  const wraps = (rest?.wrapped ?? []).map((name) => `-D${name}=__wrap_${name}`);
+  const renames = Object.entries(rest?.renamed ?? {}).map(([name, other]) => `-D${name}=${other}`);
   const tcc = ["tcc", "-c", "-std=c11", "-Wall", "-include", "/tcc/include/builtins.h",
     ...includeFolders.map((folder) => `-I${folder}`),
     ...rest?.checksArrays ? ["-D__CHECK_ARRAYS__"] : []];
@@ -44,7 +45,7 @@ function commandsFor({ includeFolders }, sources, rest) {
   const objects = inOrder.map((_, index) => `${index}.o`);
   return [
     ...inOrder.map((path, index) => [...path.endsWith(".asm") ? nasm : tcc,
-      "-g", ...wraps, "-o", objects[index], path]),
+      "-g", ...renames, "-o", objects[index], path]),
     ["tcc", "-g", "-nostdlib", "-static", "-Wl,-Ttext=0x100000", "-o", "kernel.elf",
       ...rest ? [rest.object, "runtime.o", ...objects] : [...objects, "runtime.o"]],
   ];
@@ -71,7 +72,7 @@ function parse(line, texts) {
   const severity = kind === "warning" && !FATAL_WARNING.test(message) ? "warning" : "error";
   const place = placeOf(UNDEFINED.exec(message)?.[1], texts)
     ?? { path: path.replace(/^\.?\//, ""), line: Number(number) };
-  return [{ ...place, severity, message: message.replaceAll("__wrap_", "") }];
+  return [{ ...place, severity, message }];
 }
 
 /**
@@ -104,17 +105,21 @@ export async function build(course, texts, rest, signal) {
     .filter(([path]) => path.endsWith(".h"))
     .map(([path, text], index) => [path, guarded(text, index)]);
   const sources = Object.keys(texts).filter((path) => !path.endsWith(".h"));
+  const unmarked = Object.entries(texts)
+    .map(([path, text]) => [path, text.replace(BYTE_ORDER_MARK, "")]);
   /** @type {import("./compiler.js").Outcome} */
   const { printed, failed, output } = await compiler.ask({
     programs,
-    files: { ...texts, ...Object.fromEntries(headers), "runtime.o": runtime,
+    files: { ...Object.fromEntries([...unmarked, ...headers]), "runtime.o": runtime,
       ...rest && { [rest.object]: object } },
     commands: commandsFor(course, sources, rest),
     output: "kernel.elf",
   }, signal);
   compiler.end(); // Each command left a WebAssembly memory, and a browser allows only about 100.
 
-  const messages = printed.split("\n").flatMap((line) => parse(line, texts));
+  const told = Object.entries(rest?.renamed ?? {})
+    .reduce((text, [name, other]) => text.replaceAll(other, name), printed);
+  const messages = told.split("\n").flatMap((line) => parse(line, texts));
   const refused = messages.find(({ message }) => FATAL_WARNING.test(message));
   const culprit = refused?.path ?? sources.find((path) => failed?.includes(path)) ?? "";
   return { kernel: refused ? null : output, messages, culprit };

@@ -11,7 +11,6 @@ import { downloadFiles } from "../download.js";
  * @property {Record<number, string>} exceptions the CPU's exceptions, by vector
  * @typedef {object} Lab
  * @property {string} name
- * @property {string} number
  * @property {string} title
  * @property {string[]} files
  * @property {string[]} solutions
@@ -23,7 +22,7 @@ import { downloadFiles } from "../download.js";
  * @typedef {object} Rest all that is linked with an answer
  * @property {string} object
  * @property {boolean} checksArrays whether it reports an index or a write outside an array
- * @property {string[]} wrapped functions that the answer must call as __wrap_NAME
+ * @property {Record<string, string>} renamed functions that the answer must call by another name
  */
 
 /** @returns {Promise<Course>} */
@@ -34,11 +33,11 @@ export async function downloadCourse() {
 
 /**
  * @param {Course} course
- * @param {string} typed a name or a number, as for `make lab N=`
+ * @param {string} typed a name, as for `make lab N=`
  */
 export function findLab(course, typed) {
   const word = typed.trim().toLowerCase();
-  return course.labs.find((lab) => word && [lab.name, lab.number].includes(word)) ?? null;
+  return course.labs.find((lab) => lab.name === word) ?? null;
 }
 
 /**

@@ -2,9 +2,10 @@
 import { create, element, show } from "../dom.js";
 import { baseName, ownFiles } from "./course.js";
 import { Editor } from "./editor.js";
-import { Work } from "./work.js";
+import { Work, stored } from "./work.js";
 
 const FIRST_FILE = "labs/tiny/main.c";
+const REMOVED_TASK = "labs/2_handler.c"; // of version 1.2.0
 const LARGEST_FILE_KB = 200;
 
 const tabs = element("tabs", HTMLElement);
@@ -34,12 +35,13 @@ export class Files {
     chooser.onchange = () => this.open(chooser.value);
     upload.onchange = () => this.#upload();
     element("open", HTMLElement).onclick = () => upload.click();
-    element("download", HTMLElement).onclick = () => this.#download();
+    element("download", HTMLElement).onclick = () => download(this.path, this.#textOf(this.path));
     element("reset", HTMLElement).onclick = () => {
       this.#editor.replace(course.texts[this.path], false);
       this.#editor.goTo(1);
       show("saved", "The file is as it was at first. Ctrl+Z brings your text back.");
     };
+    offerRemovedWork();
   }
 
   get path() {
@@ -113,21 +115,23 @@ export class Files {
     const state = isChanged ? "Saved in this browser." : "What you type is saved in this browser.";
     show("saved", isUnsaved ? "Not saved." : isOwn ? state : "This file is only to read.");
     show("file-problem", isUnsaved ? "This browser's storage is full or turned off. Download the " +
-      "file before you leave the page." : "");
+      "file before you leave the page." : this.#upgradeStep());
     element("download", HTMLButtonElement).disabled = false;
     element("open", HTMLButtonElement).disabled = !isOwn;
     element("reset", HTMLButtonElement).disabled = !isChanged;
   }
 
+  /** What the student must change in work from version 1.2.0, or "" for any other file. */
+  #upgradeStep() {
+    if (!this.#work.isOld(this.path)) return "";
+    const includes = this.#course.texts[this.path].match(/^#include.*/gm)?.join(" and ");
+    return `This is your work from version 1.2.0. Replace its #include lines with ${includes}. ` +
+      "The changelog lists what else has changed.";
+  }
+
   #followOtherTab() {
     this.#editor.replace(this.#textOf(this.path), true);
     this.#showState();
-  }
-
-  #download() {
-    const href = URL.createObjectURL(new Blob([this.#textOf(this.path)]));
-    create("a", { href, download: baseName(this.path) }).click();
-    URL.revokeObjectURL(href);
   }
 
   /** A file with the name of one of the student's files replaces that file, shown or not. */
@@ -143,6 +147,26 @@ export class Files {
       show("file-problem", `${file.name} was not opened: ${/** @type {Error} */ (error).message}.`);
     }
   }
+}
+
+/**
+ * @param {string} path
+ * @param {string} text
+ */
+function download(path, text) {
+  const href = URL.createObjectURL(new Blob([text]));
+  create("a", { href, download: baseName(path) }).click();
+  URL.revokeObjectURL(href);
+}
+
+function offerRemovedWork() {
+  const text = stored(REMOVED_TASK);
+  if (text === null) return;
+  const offer = create("p", { id: "removed-work", className: "hint" });
+  offer.append("The course no longer has the lab handler, but your answer is kept. ",
+    create("button", { type: "button", textContent: `Download ${baseName(REMOVED_TASK)}`,
+      onclick: () => download(REMOVED_TASK, text) }));
+  element("file-problem", HTMLElement).after(offer);
 }
 
 /** @param {File} file */

@@ -94,7 +94,7 @@ async function buildAndRun(signal) {
 /** @param {AbortSignal} signal */
 async function check(signal) {
   if (!lab) return;
-  const { name, number, solutions } = lab;
+  const { name, solutions } = lab;
   const { kernel, messages, lines, culprit } = await compile(lab.check, signal);
   const [emulator, judges] = await load("the checker", JUDGE_PARTS, signal);
   result.tell("busy", "Checking…");
@@ -102,7 +102,7 @@ async function check(signal) {
   const verdict = await judge.ask({ lab: name, kernel, culprit, emulator, judges }, signal);
 
   const told = [...lines, ...verdict.lines];
-  const label = `Lab ${number || name}`;
+  const label = `Lab ${name}`;
   if (verdict.solved) {
     const links = solutions.flatMap((path, index) => [index ? ", " : "",
       create("a", { href: `${path}.html`, textContent: path })]);

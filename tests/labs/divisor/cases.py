@@ -1,0 +1,20 @@
+"""Answers to the lab `divisor`, which are model-labelled. ../answers.py explains the rows."""
+
+from tests.labs.snippets import CLI, LEFT_OFF
+
+UNTOUCHED = "nothing is worked out yet"
+EDITED = "plain"
+
+MISTAKES = [
+    ("is it rounded to the nearest?", " + 0.5", ""),
+    ("needs 17 bits", "return PIT_MAX_DIVISOR", "return UINT16_MAX"),
+    ("limited to PIT_MAX_DIVISOR", "divisor > PIT_MAX_DIVISOR", "hz <= 18.2"),
+    ("before it is converted", "double divisor", "uint32_t divisor"),
+    ("limited to PIT_MIN_DIVISOR", "divisor < PIT_MIN_DIVISOR", "divisor < 1"),
+    ("fraction of hz lost", "/ hz", "/ (hz < 1 ? hz : (uint64_t)hz)"),
+    (LEFT_OFF, "double divisor", CLI + "double divisor"),
+]
+
+LOSSES = [
+    (["the slowest rates"], "return PIT_MAX_DIVISOR", "return UINT16_MAX"),
+]

@@ -1,0 +1,36 @@
+"""Answers to the lab `user`, which are model-labelled. ../answers.py explains the rows."""
+
+from tests.labs.snippets import OUTSIDE, STI, TURNED_ON
+
+UNTOUCHED = "does user_start execute lgdt"
+
+MISTAKES = [
+    ("privilege level, in bits 5 and 6", "TYPE_DATA | FOR_RING_3", "TYPE_DATA"),
+    ("a present descriptor of type 9", "0x09", "0x0B"),
+    ("is ss0 the kernel's", "tss.ss0 = DATA_SELECTOR;", ""),
+    ("ring 3 may use ports", "tss.io_map = sizeof tss;", ""),
+    ("the caller's vector get", "|= FOR_RING_3", "|= 0"),
+    ("could fake this interrupt", "    idt_gate_bytes(vector)",
+     "for (int v = 32; v <= vector; v++) idt_gate_bytes(v)"),
+    ("iretd clears a register", "    mov es, ax\n", ""),
+    ("no tick could stop it", "equ 1 << 9", "equ 0"),
+    ("IOPL 3", "equ 1 << 9", "equ 0x3200"),
+    ("in that order", "    push edx ", "    nop "),
+    ("with EBX and ECX", "frame->ebx, frame->ecx", "frame->ecx, frame->ebx"),
+    ("user_fault panicked", "& RING_BITS) == USER_RING", "& 0xFF) == 0x18"),
+    ("did not panic", "(frame->cs & RING_BITS) == USER_RING", "true"),
+    ("put this thread's own value back", "tss.esp0 = own_esp0;", ""),
+    ("that is a race", "uint32_t own_esp0 = tss.esp0;",
+     "uint32_t own_esp0 = (uint32_t)(frame + 1) + 8;"),
+    (TURNED_ON, "call_count = count;", f"call_count = count; {STI}"),
+    ("Does ltr come after it", "    load_gdt();\n", "", "    call_table = calls;",
+     "load_gdt(); call_table = calls;"),
+    ("all 32 bits of the number", "uint32_t number", "uint16_t number"),
+    (OUTSIDE, "TSS_SELECTOR / 8 + 1", "TSS_SELECTOR / 8"),
+    ("from outside the table", "number < call_count", "number <= call_count"),
+    ("as unsigned", "number < call_count", "(int)number < (int)call_count"),
+]
+
+LOSSES = [
+    (["system calls"], "number < call_count", "number <= call_count"),
+]

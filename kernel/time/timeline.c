@@ -63,7 +63,8 @@ bool timeline_advance(struct timeline *line)
     uint64_t last_count = line->count, last_tsc = line->tsc;
     for (int tries = 0; tries < READ_TRIES; tries++) {
         read_with_tsc(line);
-        uint64_t step = (line->count - last_count) & mask, gap_cycles = line->tsc - last_tsc;
+        uint64_t step = (line->count - last_count) & mask;
+        uint64_t gap_cycles = line->tsc - last_tsc;
         if (gap_cycles > line->cycles_per_wrap / 2 && gap_cycles <= INT64_MAX)
             step += unseen_wraps(line, gap_cycles, step) * (mask + 1);
         else if (step > mask - mask / WRAP_PARTS)

@@ -30,7 +30,7 @@ def failure(source: str) -> tuple[str, str]:
         return f"{source} does not compile", "start with the first error, above"
     return ("the kernel does not link",
             "do your files define each function of the task, spelt so and not as static, and call "
-            "only what the task offers? Of the C library there is only <string.h>'s memcpy, memmove, "
+            "only what the task offers? Of the C library there is only memcpy, memmove, "
             "memset and memcmp. NASM exports only what is declared `global`.")
 
 

@@ -7,7 +7,8 @@ UNTOUCHED = "does a control word go to the command port first?"
 VARIANTS = [
     ("a print in the handler", "pit_ticks++;", 'print("tick %u\\n", pit_ticks++);'),
     ("a memset of its own", "void pit_start(",
-     "void *memset(void *to, int byte, unsigned size) { return to + byte * size; } void pit_start("),
+     "void *memset(void *to, int byte, unsigned size) { return to + byte * size; }"
+     "void pit_start("),
 ]
 
 MISTAKES = [

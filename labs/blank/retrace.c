@@ -5,7 +5,7 @@
  * Return true as soon as a retrace begins. One that is already under way does not count, for it may
  * be about to end. Return false as soon as deadline_passed(deadline): on some PCs the bit is stuck.
  *
- * A caller may split one wait over several calls. `*seen_low` is false before the first of them; keep
+ * One wait may be split over several calls. `*seen_low` is false before the first of them; keep
  * in it whether the bit has been seen low, so that the next call can carry on from there.
  *
  * The caller may have interrupts on or off: leave them so. */

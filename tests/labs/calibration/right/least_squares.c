@@ -5,6 +5,7 @@ struct line_fit { /* Start it as all zeros. */
     double spread_xx, spread_xy; /* weighted sums of products about the means */
     double misfit;               /* the weighted sum of the squared distances from the line */
 };
+double line_fit_slope(const struct line_fit *fit);
 #define PPM 1e6
 static inline double absolute(double value)
 {

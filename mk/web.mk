@@ -9,7 +9,7 @@ $(BUILD)/npm/installed: NPM_FLAGS := --omit=dev
 $(BUILD)/npm-lint/installed: NPM_FLAGS := --include=dev
 $(BUILD)/npm/installed $(BUILD)/npm-lint/installed: web/package.json web/package-lock.json
 	$(call need,$(if $(findstring lint,$@),lint,web))
-	$(call claim,$(notdir $(@D))/*)
+	$(call claim,$(notdir $(@D))/)
 	@mkdir -p $(@D)
 	@cp $^ $(@D)
 	@cd $(@D) && npm ci $(NPM_FLAGS) --ignore-scripts --no-audit --no-fund --no-update-notifier \

@@ -41,4 +41,4 @@ $(BENCH)/linux_lateness: tools/bench/linux_lateness.c tools/bench/programs/laten
 
 -include $(BENCH_OBJECTS:.o=.d) $(SLOW_OBJECTS:.o=.d)
 
-test: $(BENCH_KERNELS)
+for_bench_tests: $(BENCH_KERNELS)

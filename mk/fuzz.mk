@@ -14,7 +14,7 @@ FUZZ_HEADERS := $(wildcard boot/*.h drivers/*.h drivers/*/*.h kernel/*/*.h inclu
 
 fuzz: $(FUZZ_GOALS) ## fuzz each parser for FUZZ_SECONDS=600 (just one: fuzz-bmp)
 
-test: $(FUZZ_NAMES:%=$(FUZZ)/fuzz_%)
+for_fuzz_tests: $(FUZZ_NAMES:%=$(FUZZ)/fuzz_%)
 
 $(FUZZ_GOALS): fuzz-%: $(FUZZ)/fuzz_%
 	@echo "fuzz $* for $(FUZZ_SECONDS) s"

@@ -56,4 +56,4 @@ lab-reset: ## put the task of lab N back, and keep your old answer beside it
 	$(call need,lab)
 	@$(LAB)
 
-test: lab-parts
+for_lab_tests: lab-parts

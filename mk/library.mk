@@ -29,4 +29,5 @@ $(LIBRARY): $(KERNEL_OBJECTS) $(BUILD)/obj/lib/public.txt
 	@rm -f $@
 	$(call writing,$(@F)) $(CROSS_COMPILE)ar rcsD $@ $(BUILD)/obj/lib/timer18.o
 
-test: $(LIBRARY) $(NEWLIB_FILES)
+for_boot_tests: $(LIBRARY)
+for_newlib_tests: $(NEWLIB_FILES)

@@ -24,4 +24,4 @@ tiny-debug: $(TINY) ## boot the tiny kernel stopped at its entry, with gdb attac
 	$(call need,debug)
 	$(call writing,report.txt) $(RUN_TINY) --debug
 
-test: $(TINY)
+for_lab_tests: $(TINY)

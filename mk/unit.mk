@@ -16,7 +16,8 @@ HOST_OBJECTS := $(HOST_SOURCES:%.c=$(HOST)/obj/%.o)
 UNIT_SOURCES := $(wildcard tests/unit/test_*.c) tests/unit/bmp_dump.c
 UNIT_PROGRAMS := $(UNIT_SOURCES:tests/unit/%.c=$(HOST)/%)
 
-test: $(UNIT_PROGRAMS)
+for_unit_tests: $(UNIT_PROGRAMS)
+for_bmp_tests: $(HOST)/bmp_dump
 
 # The tests named test_pc_* boot the kernel's timekeeping on a simulated PC.
 $(filter $(HOST)/test_pc_%,$(UNIT_PROGRAMS)): $(HOST)/obj/tests/unit/pc.o \
@@ -40,7 +41,7 @@ $(HOST)/obj/%.o: %.c $(BUILD)/stamps/host-compiler
 	@gcc $(HOST_CFLAGS) -MMD -MP -c $< -o $@
 
 $(BUILD)/stamps/host-compiler: FORCE
-	$(call need,test)
+	$(call need,unit_tests)
 	$(call claim,host/)
 	$(call remember,$(HOST_CFLAGS))
 

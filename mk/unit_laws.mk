@@ -8,7 +8,7 @@ LAWS_WORLD := $(patsubst %,$(LAWS)/obj/tests/%.o,unit/pc unit/pc_chips laws/gene
 
 .PHONY: fuzz-time
 
-test: $(LAWS)/time $(LAWS)/selftest
+for_laws_tests: $(LAWS)/time $(LAWS)/selftest
 fuzz: fuzz-time
 
 # The seeds are new in each run, and each core takes an equal part of them.
@@ -37,7 +37,7 @@ $(LAWS)/obj/%.o: %.c $(BUILD)/stamps/laws-compiler
 	@gcc $(LAWS_CFLAGS) $(if $(filter tests/%,$<),,-fsanitize-coverage=trace-pc) -MMD -MP -c $< -o $@
 
 $(BUILD)/stamps/laws-compiler: FORCE
-	$(call need,test)
+	$(call need,laws_tests)
 	$(call claim,laws/)
 	$(call remember,$(LAWS_CFLAGS))
 

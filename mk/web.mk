@@ -52,4 +52,4 @@ lint-js: $(BUILD)/npm-lint/installed
 	@bash tools/lint/lint-js.sh $(BUILD)/npm-lint
 
 lint: lint-js
-test: web
+for_web_tests: web

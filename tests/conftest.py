@@ -1,8 +1,11 @@
-"""Orders the tests, marks those that act on a machine, and ends with one plain line of totals."""
+"""Orders the tests, and ends with one plain line of totals. Marks those that act on a machine, and
+skips them by name on a QEMU that cannot be stepped."""
 
 import inspect
 
 import pytest
+
+from tools.emulators.stepped import CannotStep
 
 pytest.register_assert_rewrite("tests.boot.support")
 
@@ -42,6 +45,15 @@ def pytest_collection_modifyitems(items):
     """The browser's tests come first. Then one worker takes them all and they share its browser,
     and no long test is left for the end, when the other workers would wait for it."""
     items.sort(key=lambda item: item.path.parent.name != "web")
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport(item, call):
+    report = (yield).get_result()
+    if call.excinfo and call.excinfo.errisinstance(CannotStep):
+        file, line, name = item.location
+        report.outcome = "skipped"
+        report.longrepr = (file, line + 1, f"{name}: {call.excinfo.value}")
 
 
 def pytest_unconfigure(config):

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from PIL import Image
 
-from tools.emulators.qemu import EXACT_TSC_HZ, Machine
-from tools.emulators.stepped import SteppedQemu, run_to_end
+from tools.emulators.qemu import EXACT_TSC_HZ, Machine, run_to_end
+from tools.emulators.stepped import SteppedQemu
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = (ROOT / os.environ.get("BUILD", "build")).resolve()
@@ -34,12 +34,14 @@ def as_batch_job():
 
 def start(options="", kernel=ELF, **machine):
     """A machine to act on, for a `with` block. It runs only while the test waits for it."""
-    return SteppedQemu(Machine(kernel, options, **machine))
+    with as_batch_job():
+        return SteppedQemu(Machine(kernel, options, **machine))
 
 
 def run(options, kernel=ELF, **machine):
-    """The report of a run that ends by itself."""
-    return run_to_end(Machine(kernel, options, **machine))
+    """The report of a run that ends by itself, on plain QEMU."""
+    with as_batch_job():
+        return run_to_end(Machine(kernel, options, **machine))
 
 
 def users_environment(**changes):

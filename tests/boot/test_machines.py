@@ -10,8 +10,8 @@ from tests.boot.firmware import BOCHS_DISPLAY, NO_MENU, assert_grub_had_no_error
 from tests.boot.scene import assert_shows_demo, wait_for_text
 from tests.boot.support import ELF, MAY_OMIT, ROOT, drift_ppm, true_seconds
 from tools.emulators.bochs import run_bochs
-from tools.emulators.qemu import SLOW_TICK_HZ, TRUE_RETRACE, Machine
-from tools.emulators.stepped import SteppedQemu, run_to_end
+from tools.emulators.qemu import SLOW_TICK_HZ, TRUE_RETRACE, Machine, run_to_end
+from tools.emulators.stepped import SteppedQemu
 
 LIMIT_PPM = 100
 SECOND_NS = 10**9

@@ -6,7 +6,7 @@ import pytest
 from PIL import Image, ImageOps
 
 from tests.boot.apps import make_app, program
-from tests.boot.support import ROOT, canvas_of, start
+from tests.boot.support import ROOT, canvas_of, run, start
 
 SHOW = """
 #include <timer18.h>
@@ -92,5 +92,4 @@ def test_a_program_is_told_whether_it_may_drive_the_vga(video):
 def test_a_program_may_have_these_names_for_itself(tmp_path):
     (tmp_path / "own.c").write_text(OWN_NAMES)
     make_app(tmp_path / "own.c", tmp_path / "build")
-    with start("", tmp_path / "build/timer18.elf") as qemu:
-        assert qemu.wait_for("done").last("done")["status"] == "ok"
+    assert run("", tmp_path / "build/timer18.elf").last("done")["status"] == "ok"

@@ -11,7 +11,7 @@ from tests.boot.firmware import BOCHS_DISPLAY, booting, make_iso
 from tests.boot.support import ELF, run, start
 from tests.boot.test_selftest import QUICK, checks_after_fault, detail, not_passed
 from tools.emulators.bochs import run_bochs
-from tools.emulators.stepped import run_to_end
+from tools.emulators.qemu import run_to_end
 
 BOCHS_IPS = 4_000_000
 

@@ -1,11 +1,15 @@
 """The harness itself: on a stepped machine, an action has its exact moment."""
 
+import os
+import shutil
+import subprocess
+import sys
 import time
 
 import pytest
 
-from tests.boot.support import ELF, start
-from tools.emulators.qemu import EXACT_TSC_HZ, Machine, Qemu
+from tests.boot.support import BUILD, ROOT, run, start, users_environment
+from tools.emulators.qemu import EXACT_TSC_HZ
 
 
 def race_with_keys(hesitation_s):
@@ -27,8 +31,8 @@ def test_a_slow_host_changes_no_byte_of_the_report_or_of_the_screen():
 
 def test_the_kernel_cannot_tell_that_it_is_stepped():
     options = "seconds=0.5 trace=frames"
-    with start(options) as stepped, Qemu(Machine(ELF, options)) as free:
-        assert stepped.wait_for("done").text == free.wait_for("done").text
+    with start(options) as stepped:
+        assert stepped.wait_for("done").text == run(options).text
 
 
 def test_a_key_comes_at_the_chosen_time():
@@ -45,3 +49,25 @@ def test_a_wait_gives_up_by_emulated_time():
         with pytest.raises(TimeoutError, match="`done` record"):
             qemu.wait_for("done", patience_s=0.5)
         assert 0.5 < qemu.seconds() < 0.52
+
+
+@pytest.mark.parametrize("spoil, reason", [
+    ("unset LD_PRELOAD", "it does not load a library"),
+    ('sed s/timer_mod_ns/timer_mod_xx/g "$LD_PRELOAD" >other.so; export LD_PRELOAD=./other.so',
+     "it does not export timer_mod_xx"),
+], ids=["no library", "no function"])
+def test_a_qemu_that_cannot_be_stepped_skips_only_what_acts(tmp_path, spoil, reason):
+    with start():  # On a QEMU that cannot be stepped anyway, this skips the test.
+        pass
+    qemu = tmp_path / "qemu-system-i386"
+    qemu.write_text(f'#!/bin/sh\n[ -z "$LD_PRELOAD" ] || {{ {spoil}; }}\n'
+                    f'exec "{shutil.which(qemu.name)}" "$@"\n')
+    qemu.chmod(0o755)
+    acts = "test_a_key_comes_at_the_chosen_time"
+    output = subprocess.run(
+        [sys.executable, "-m", "pytest", "-q", f"{__file__}::{acts}",
+         "tests/boot/test_ticks.py::test_time_of_day_starts_from_the_rtc"],
+        env=users_environment(PATH=f"{tmp_path}:{os.environ['PATH']}", BUILD=BUILD),
+        cwd=ROOT, capture_output=True, text=True).stdout
+    assert f"{acts}: {qemu.name} cannot be stepped: {reason}" in output
+    assert output.endswith("1 passed, 0 failed, 1 skipped\n")

@@ -53,7 +53,8 @@ def test_time_of_day_starts_from_the_rtc():
 
 @pytest.mark.parametrize("counter", ["tsc", "hpet", "pmtimer", "pit"])
 def test_each_counter_backs_the_clock_without_drift(counter):
-    report = run(f"seconds=12 clock={counter} pacing=fixed fps=5")
+    hz = 1000 if counter == "pit" else 100  # Only the PIT's counter starts again at each tick.
+    report = run(f"seconds=12 clock={counter} hz={hz} pacing=fixed fps=5")
     assert {second["counter"] for second in report.all("second")} == {counter}
     assert abs(drift_ppm(report)) < 2
     assert report.last("done")["status"] == "ok"

@@ -1,16 +1,17 @@
 """The kernel's BMP reader, on generated files of every kind and on the BMP Suite."""
 
 import csv
+import os
 import random
 import zlib
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
 from tests.host import bmp_dump
 from tests.host import bmp_writer as bmp
 
-SUITE = Path(__file__).resolve().parents[3] / "shared/data/bmpsuite"
 SUITE_REFUSALS = {
     "q/pal1huffmsb.bmp": "Huffman",
     "q/rgb24png.bmp": "PNG compression",
@@ -188,10 +189,26 @@ def test_a_refusal_names_its_cause(decode, content, message):
         decode(content)
 
 
-@pytest.mark.skipif(not SUITE.is_dir(), reason="no BMP Suite in ../shared/data/bmpsuite")
+@pytest.fixture
+def suite():
+    if not os.environ.get("BMP_SUITE"):
+        pytest.skip("BMP_SUITE does not name the BMP Suite's folder (see CONTRIBUTING.md)")
+    folder = Path(os.environ["BMP_SUITE"]).expanduser()
+    assert (folder / "g/pal1.bmp").is_file(), f"BMP_SUITE={folder} has no g/pal1.bmp"
+    return folder
+
+
+def test_bmp_suite_has_no_good_file_that_is_refused(suite):
+    for file in sorted(suite.glob("g/*.bmp")):
+        with Image.open(file) as header:
+            assert bmp_dump.decode(file).size == header.size, file.name
+
+
 @pytest.mark.parametrize("folder, count", [("g/", 27), ("q/", 35)])
-def test_bmp_suite(folder, count):
-    with (SUITE / "expected.tsv").open() as table:
+def test_bmp_suite_pixel_for_pixel(suite, folder, count):
+    if not (suite / "expected.tsv").exists():
+        pytest.skip("BMP_SUITE has no expected.tsv (see CONTRIBUTING.md)")
+    with (suite / "expected.tsv").open() as table:
         cases = [row for row in csv.DictReader(table, delimiter="\t")
                  if row["file"].startswith(folder)]
     assert len(cases) >= count
@@ -199,8 +216,8 @@ def test_bmp_suite(folder, count):
         name = case["file"]
         if name in SUITE_REFUSALS:
             with pytest.raises(bmp_dump.Refused, match=SUITE_REFUSALS[name]):
-                bmp_dump.decode(SUITE / name)
+                bmp_dump.decode(suite / name)
             continue
-        picture = bmp_dump.decode(SUITE / name)
+        picture = bmp_dump.decode(suite / name)
         assert picture.size == (int(case["width"]), int(case["height"])), name
         assert f"{zlib.crc32(picture.rgba):08x}" in case["crc32"].split(","), name

@@ -212,3 +212,9 @@ class Qemu:
     def read_memory(self, address: int, size: int) -> bytes:
         self.qmp("pmemsave", val=address, size=size, filename="memory.bin")
         return (self.folder / "memory.bin").read_bytes()
+
+
+def run_to_end(machine: Machine) -> Report:
+    """Boots a machine whose run ends by itself, as with seconds=, and returns its report."""
+    with Qemu(machine) as qemu:
+        return qemu.wait_for("done")

@@ -4,11 +4,15 @@ Between two waits, emulated time stands still. A wait lets the machine go on in 
 emulated time, and looks after each. So a key, a screenshot or a read of memory meets the same
 instruction in every run, however busy the host is. stepper.c is the part inside QEMU.
 
+A run that ends by itself needs none of this: see run_to_end in qemu.py.
+
 Two things still follow the host: when a disk answers, and when several CPUs take their turns.
 """
 
 import functools
 import os
+import re
+import select
 import socket
 import struct
 import subprocess
@@ -18,20 +22,23 @@ from pathlib import Path
 from typing import Any, Iterator
 
 from tools.emulators.qemu import PATIENCE_S, Machine, Qemu, QemuEnded
-from tools.records import Report
 
 STEP_S = 0.01
-LONG_STEP_S = 0.05  # where nothing is done between the steps
 HALT_STEP_S = 0.0007  # no whole number of the usual ticks, so the looks do not all meet a handler
 SERVE_MONITOR = -1
 NANOSECONDS = struct.Struct("q")
+
+
+class CannotStep(RuntimeError):
+    """This QEMU lacks something that stepper.c needs."""
 
 
 @functools.cache
 def _library_folder() -> "tempfile.TemporaryDirectory[str]":
     """Holds stepper.so until Python exits."""
     folder = tempfile.TemporaryDirectory(prefix="timer18-stepper-")
-    subprocess.run(["cc", "-shared", "-fPIC", "-o", Path(folder.name, "stepper.so"),
+    # With "lazy", a function of QEMU's is looked up at its first call, and not at the start.
+    subprocess.run(["cc", "-shared", "-fPIC", "-Wl,-z,lazy", "-o", Path(folder.name, "stepper.so"),
                     Path(__file__).with_name("stepper.c")], check=True)
     return folder
 
@@ -51,9 +58,27 @@ class SteppedQemu(Qemu):
         with qemus_end:
             super().__init__(machine, ["-S"], qemus_end.fileno(),
                              os.environ | {"LD_PRELOAD": str(library)})
-        self.run_to(0)
-        self._monitor_is_awake = False
-        self.qmp("cont")
+        try:
+            self._build_wall(machine.program)
+            self._monitor_is_awake = False
+            self.qmp("cont")
+        except BaseException:
+            self.__exit__()
+            raise
+
+    def _build_wall(self, program: str) -> None:
+        """The first command makes stepper.c call every function of QEMU's that it needs."""
+        if not select.select([self._channel], [], [], 0)[0]:
+            raise CannotStep(f"{program} cannot be stepped: it does not load a library from "
+                             "LD_PRELOAD.")
+        self._channel.recv(NANOSECONDS.size)
+        try:
+            self.run_to(0)
+        except QemuEnded as ending:
+            if missing := re.search(r"undefined symbol: (\w+)", str(ending)):
+                raise CannotStep(f"{program} cannot be stepped: it does not export "
+                                 f"{missing[1]}.") from None
+            raise
 
     def __enter__(self) -> "SteppedQemu":
         return self
@@ -127,9 +152,3 @@ class SteppedQemu(Qemu):
     def qmp(self, name: str, **arguments: Any) -> Any:
         with self.awake():
             return super().qmp(name, **arguments)
-
-
-def run_to_end(machine: Machine) -> Report:
-    """Boots a machine whose run ends by itself, as with seconds=, and returns its report."""
-    with SteppedQemu(machine) as qemu, qemu.steps_of(LONG_STEP_S):
-        return qemu.wait_for("done")

@@ -1,4 +1,4 @@
-/* Lets tools/emulators/stepped.py say how far QEMU's exact time may go. QEMU loads this file as a library.
+/* Lets stepped.py say how far QEMU's exact time may go. QEMU loads this file as a library.
  *
  * QEMU's own means will not do. The monitor's "stop" and a watchdog both stop the CPU a little
  * later, when the host gets round to it. A breakpoint is exact, but makes the time jump to the
@@ -11,15 +11,12 @@
  * A command is one number: the time in nanoseconds at which the wall is to stand next. The answer,
  * when the machine is there, is the time. QEMU then sleeps until the next command.
  *
- * At every timer, QEMU's CPU thread wakes two other threads, and that is most of what a tick costs
- * the host. So on the way to the wall it lets them sleep, and does their little work itself. */
+ * The library only adds timers and handlers. It replaces no part of QEMU. */
 
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/socket.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #define CHANNEL       STDIN_FILENO /* a socket: commands come in, and answers go out */
@@ -40,21 +37,12 @@ void timer_mod_ns(struct opaque *timer, int64_t ns);
 int64_t qemu_clock_get_ns(int clock);
 bool runstate_is_running(void);
 void *qemu_add_vm_change_state_handler(void (*changed)(void *, bool, int), void *data);
-int qemu_reset_requested_get(void);
-int qemu_shutdown_requested_get(void);
-void *qemu_get_cpu(int index);
-void async_run_on_cpu(void *cpu, void (*job)(void *, void *), void *data);
-void icount_start_warp_timer(void);
-void *qemu_get_aio_context(void);
-int aio_bh_poll(void *context);
-bool qemu_in_vcpu_thread(void);
 __attribute__((weak)) unsigned g_unix_fd_add(int fd, int condition, int (*ready)(int, int, void *),
                                              void *data);
 
 /* These change only under QEMU's big lock. */
 static struct opaque unserved_timers, wall, arrival;
-static _Atomic bool owes_answer;
-static bool stand_in_is_due; /* Only the CPU thread uses this. */
+static bool owes_answer;
 
 static void answer(void)
 {
@@ -97,32 +85,6 @@ static void on_run_state(void *unused, bool is_running, int state)
         answer();
 }
 
-/* What the main thread would do if it were woken: the devices' deferred work ("bottom halves"),
- * and then, if every CPU is halted, the jump to the next timer. */
-static void stand_in_for_main_thread(void *cpu, void *unused)
-{
-    (void)cpu, (void)unused;
-    while (aio_bh_poll(qemu_get_aio_context()))
-        continue;
-    icount_start_warp_timer();
-    stand_in_is_due = false;
-}
-
-/* Takes the place of the C library's write. QEMU wakes a thread by writing a 1 to an eventfd. Only
- * the main thread can reset the machine or switch it off, so then it is really woken. */
-ssize_t write(int fd, const void *buf, size_t n)
-{
-    static const uint64_t wake_up = 1;
-    if (!owes_answer || n != sizeof wake_up || memcmp(buf, &wake_up, n) != 0 ||
-        !qemu_in_vcpu_thread() || qemu_reset_requested_get() || qemu_shutdown_requested_get())
-        return syscall(SYS_write, fd, buf, n);
-    if (!stand_in_is_due) {
-        stand_in_is_due = true;
-        async_run_on_cpu(qemu_get_cpu(0), stand_in_for_main_thread, NULL);
-    }
-    return (ssize_t)n;
-}
-
 static void ignore_notice(void *unused, int clock)
 {
     (void)unused, (void)clock;
@@ -147,6 +109,9 @@ __attribute__((constructor)) static void start(void)
 {
     /* Debian starts QEMU through a shell script. The shell loads this library too, and has no GLib.
      */
-    if (g_unix_fd_add)
-        g_unix_fd_add(CHANNEL, G_IO_IN, on_command, NULL);
+    if (!g_unix_fd_add)
+        return;
+    g_unix_fd_add(CHANNEL, G_IO_IN, on_command, NULL);
+    const int64_t power_on_ns = 0; /* This first answer shows that QEMU has loaded the library. */
+    send(CHANNEL, &power_on_ns, sizeof power_on_ns, MSG_NOSIGNAL);
 }

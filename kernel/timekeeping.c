@@ -70,9 +70,11 @@ static void test_halt(const struct timer *wanted, uint64_t earlier_loss_ns)
 
 static void run_at(double hz)
 {
+    interrupts_on(); /* Writing a record takes longer than a fast tick. */
     tick_set_hz(hz);
     bool has_one_shot = one_shot.is_punctual || tick.source == one_shot.timer;
     report("alarm source=%s", has_one_shot ? one_shot.timer->name : "tick");
+    interrupts_off();
     watchdog_start();
     interrupts_defer(clock_ns(), 0); /* Alarms may have fallen due meanwhile. */
 }

@@ -8,9 +8,9 @@ TEST_WORKERS = $(shell echo $$(($$(getconf _NPROCESSORS_ONLN) + 1)))
 # What the tests need, and which files under tests/ need it. For each NAME, the target
 # for_NAME_tests builds it, and the group NAME_tests of tools/setup/packages.txt installs it.
 TEST_NEEDS := boot bench lab lesson image firmware archive newlib unit bmp laws fuzz web
-needs_boot := boot/% laws/% web/test_workbench_check
+needs_boot := boot/% labs/% laws/% web/test_workbench_check
 needs_bench := boot/test_alarms boot/test_bench boot/test_pacing
-needs_lab := boot/test_course boot/test_lab% boot/test_lessons boot/test_tiny%
+needs_lab := labs/% boot/test_course boot/test_lessons boot/test_tiny%
 needs_lesson := boot/test_lessons
 needs_firmware := $(addprefix boot/test_,floppy framebuffer iso keyboards machines selftest_% stick)
 needs_image := $(needs_firmware) $(addprefix boot/test_,app_build dos_ports lessons make sdk)
@@ -44,7 +44,7 @@ test-packages:
 
 setup: $(if $(filter test,$(MAKECMDGOALS)),setup-for-tests)
 setup-for-tests:
-	@tools/setup/packages.sh install $(filter-out setup,$(MAKECMDGOALS)) $(TEST_GROUPS)
+	@bash tools/setup/packages.sh install $(filter-out setup,$(MAKECMDGOALS)) $(TEST_GROUPS)
 
 lint: ## run the formatters' checks and the linters
 	$(call need,lint)

@@ -146,8 +146,7 @@ static void file_waiting_stretch(const struct result *next)
         struct stretch stretch = waiting.of[voter];
         stretch.kind = kind_in_hindsight(voter, next);
         /* The chip that the kernel gave up may have been behind the clock all that while. */
-        if ((waiting.has_new_fault || next->has_new_fault) && stretch.kind > STRETCH_SOUND &&
-            stretch.kind < STRETCH_STOPPED)
+        if ((waiting.has_new_fault || next->has_new_fault) && stretch.kind > STRETCH_SOUND)
             stretch.kind = STRETCH_SPOILED;
         if (stretch.kind > worst[voter].kind ||
             (stretch.kind == worst[voter].kind &&

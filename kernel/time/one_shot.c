@@ -48,6 +48,8 @@ static void start_wait(const struct timer *timer, uint64_t due_ns)
     timer->start(1 + counts_in(wait.ns));
     wait.after_ns = clock_ns();
     wait.due_ns = earliest_ns + wait.ns;
+    if (wait.after_ns - wait.before_ns > SLACK_NS) /* A stall may have put the start off. */
+        wait.due_ns += wait.after_ns - wait.before_ns;
 }
 
 /* A timer that will interrupt soon enough is left alone. So nothing can put its interrupt off. */

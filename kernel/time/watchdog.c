@@ -18,8 +18,8 @@
 #define FORGIVEN_PARTS 1250 /* Each lead shrinks by 800 ppm, more than any sound crystal gains. */
 
 #define COUNTER_LIMIT_NS   NS_PER_MS
-#define HELD_BEATS         24
-#define MOST_BEATS_AWAITED 6
+#define HELD_BEATS         24 /* with no new second, show that the RTC's time has stopped */
+#define MOST_BEATS_AWAITED 6  /* for a punctual one */
 #define RTC_LIMIT_NS       (1100 * NS_PER_MS) /* The RTC shows only whole seconds. */
 
 struct witness {
@@ -111,9 +111,9 @@ static bool rtc_is_in_step(void)
 #define BAD_ROUNDS    3 /* in a row, because a stall of the CPU can spoil any one round */
 #define SILENT_ROUNDS 8 /* more, because a heartbeat may go before a waiting one-shot timer */
 #define POLL_NS       (500 * NS_PER_US)
-#define POLL_PARTS    256
-#define MOST_POLLS    20000
-#define MOST_OWED_NS  ((int64_t)NS_PER_SECOND)
+#define POLL_PARTS    256   /* A poll forgives an error of one part in this many. */
+#define MOST_POLLS    20000 /* in case both the timer and the clock have stopped */
+#define MOST_OWED_NS  ((int64_t)NS_PER_SECOND) /* of lost ticks that may still be delivered */
 
 static struct {
     uint64_t ns, tick_irqs, arrived_ns;

@@ -1,5 +1,5 @@
 /* The watchdog compares the clock with every other chip, about 16 times a second. It only finds out
- * that something is wrong, and blames nobody: kernel/timekeeping.c then asks for a vote. No load
+ * that something is wrong, and blames nobody: run/time_chips.c then asks for a vote. No load
  * and no lost tick may alarm it, because a vote stops the program for a while.
  *
  * The watchdog is not an alarm, because no alarm falls due on a clock that has stopped. Call these

@@ -111,7 +111,8 @@ static void mend_timers(void)
     uint64_t lost_ns = watchdog_lost_ns();
     deferred.is_held = true;
     start_timers(source);
-    test_halt(source, lost_ns);
+    if (!vote_was_spoiled) /* The test needs a reference that is known to be sound. */
+        test_halt(source, lost_ns);
     if (!chip_was_blamed() && suspicion.timer && !vote_was_spoiled) {
         fault_record(suspicion.chip, &suspicion.timer->fault, suspicion.fault);
         start_timers(source);

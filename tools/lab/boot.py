@@ -12,8 +12,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Iterator
 
-from tools.lab.machine import (INTERRUPTS_ON, KERNEL_MEMORY, PORT_TRIED_TO_PRINT, TSC_HZ, Machine,
-                               Setup, Write)
+from tools.lab.machine import (INTERRUPTS_ON, KERNEL_MEMORY, PORT_TRIED_TO_PRINT, TSC_HZ, Cpu,
+                               Machine, Setup, Write)
 from tools.lab.symbols import Symbol, symbol_at, symbols_of
 
 PORT_SERIAL = 0x3F8
@@ -31,7 +31,12 @@ LINES_SHOWN = 20  # of what the student's own code prints
 
 EXCEPTIONS = {0: "divide error", 6: "invalid opcode", 7: "floating point", 8: "double fault",
               10: "invalid TSS", 11: "absent gate", 12: "stack fault", 13: "general protection"}
-EXCEPTION_HINTS = {7: "the stub does not save the FPU's registers: can you use integers?"}
+NO_FPU, DOUBLE_FAULT = 7, 8
+FPU_OPCODES = {0x9B, *range(0xD8, 0xE0)}  # the first byte of fwait, and of the x87's instructions
+
+# A crash or a silence does not show its cause, so a judge's hint is then offered only as a guess.
+GUESS = "the checker cannot see the cause. One thing to check: "
+RAN_OFF = "a return, a jump or an interrupt led to a wrong address, but "
 ARRAY_HINT = "is the array large enough, and does the index stop or wrap at its end?"
 
 # What call_end, in probe_call.c, finds out about the interrupt flag.
@@ -89,9 +94,12 @@ class Boot:
         self._unread: deque[Write] = deque()
         self._last_s = math.inf  # when the last record came; the BIOS has no limit
 
-    def step(self, name: str, when: str, hint: str, limit_s: float = LIMIT_S) -> Step:
+    def step(self, name: str, when: str, hint: str, limit_s: float = LIMIT_S,
+             if_ran_off: str = "") -> Step:
         """The next record, which must be `name`, or one of "this|that". If it does not come within
-        `limit_s` of emulated time, a Mistake tells what happened `when`."""
+        `limit_s` of emulated time, a Mistake tells what happened `when`. Its guess at the cause is
+        `hint`, or `if_ran_off` if that is given and the CPU has left the code."""
+        hint, if_ran_off = GUESS + hint, RAN_OFF + GUESS + (if_ran_off or hint)
         writes: list[Write] = []
         for line in self._lines(writes, self._last_s + limit_s):
             if record := RECORD.fullmatch(line):
@@ -102,14 +110,16 @@ class Boot:
                 require(record[3] in name.split("|"),
                         f"{when}, the program went on in the wrong place", hint)
                 if record[2] == "1":
-                    self._stop_at_trouble("broke rule=left_on", when, hint)
+                    self._stop_at_trouble("broke rule=left_on", when, hint, if_ran_off)
                 pairs = (field.split("=") for field in record[4].split())
                 self.steps.append(Step(record[3], {key: int(n) for key, n in pairs}, writes))
                 return self.steps[-1]
-            self._stop_at_trouble(line, when, hint)
+            self._stop_at_trouble(line, when, hint, if_ran_off)
             if line and self.steps and len(self.printed) < LINES_SHOWN:
                 self.printed.append(ascii(line[:200])[1:-1])
-        raise Mistake(f"{when}, {self._state()}", hint)
+        cpu = self.machine.cpu()
+        raise Mistake(f"{when}, {self._state(cpu)}",
+                      hint if self._code_at(cpu.eip) else if_ran_off)
 
     def last(self, name: str) -> Step:
         """The latest record of that name."""
@@ -119,23 +129,34 @@ class Boot:
     def symbols(self) -> list[Symbol]:
         return symbols_of(self.machine.kernel)
 
+    def _code_at(self, address: int) -> Symbol | None:
+        symbol = symbol_at(self.symbols, address) if address in KERNEL_MEMORY else None
+        return symbol if symbol and symbol.is_code else None
+
     def locate(self, address: int) -> str:
         """As in "in pit_start at pit.c:12"."""
-        symbol = symbol_at(self.symbols, address) if address in KERNEL_MEMORY else None
-        if symbol is None or symbol.size and not symbol.is_function:
+        symbol = self._code_at(address)
+        if symbol is None:
             return f"at {address:#x}, where there is no code"
         line = self.machine.source_line(address)
         # GCC and NASM both name the pieces of a function with a dot after the function's name.
         return f"in {symbol.name.partition('.')[0]}" + (f" at {line}" if line else "")
 
-    def _stop_at_trouble(self, line: str, when: str, hint: str) -> None:
+    def _unhandled(self, vector: int, eip: int, when: str, hint: str, if_ran_off: str) -> Mistake:
+        what = (f"CPU exception {vector} ({EXCEPTIONS[vector]})" if vector in EXCEPTIONS
+                else f"an interrupt on vector {vector}, which has no handler,")
+        if vector == DOUBLE_FAULT:  # The CPU saves no reliable EIP for this one.
+            return Mistake(f"{when}, {what} came, or an IRQ on the same vector", hint)
+        if not self._code_at(eip):  # Data that is run as code may raise any exception.
+            hint = if_ran_off
+        elif vector == NO_FPU and self.machine.read_memory(eip, 1)[0] in FPU_OPCODES:
+            hint = "the stub does not save the FPU's registers: can you use integers?"
+        return Mistake(f"{when}, {what} came {self.locate(eip)}", hint)
+
+    def _stop_at_trouble(self, line: str, when: str, hint: str, if_ran_off: str) -> None:
         """Raises a Mistake if the line says that the kernel cannot go on."""
         if fault := UNHANDLED.fullmatch(line):
-            vector = int(fault[1])
-            what = (f"CPU exception {vector} ({EXCEPTIONS[vector]})" if vector in EXCEPTIONS
-                    else f"an interrupt on vector {vector}, which has no handler,")
-            raise Mistake(f"{when}, {what} came {self.locate(int(fault[2], 16))}",
-                          EXCEPTION_HINTS.get(vector, hint))
+            raise self._unhandled(int(fault[1]), int(fault[2], 16), when, hint, if_ran_off)
         if overrun := OVERRUN.fullmatch(line):
             index = (int(overrun[1]) + 2**31) % 2**32 - 2**31
             raise Mistake(f"{when}, the index {index} went outside its array "
@@ -168,8 +189,7 @@ class Boot:
                 yield line
                 line = ""
 
-    def _state(self) -> str:
-        cpu = self.machine.cpu()
+    def _state(self, cpu: Cpu) -> str:
         place = self.locate(cpu.eip)
         flag = "on" if cpu.eflags & INTERRUPTS_ON else "off"
         if cpu.was_reset:

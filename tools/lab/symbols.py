@@ -4,6 +4,7 @@ import struct
 from typing import NamedTuple
 
 SECTION_SYMBOL_TABLE = 2
+SECTION_IS_EXECUTABLE = 0x4
 KIND_BITS, KIND_FUNCTION = 0x0F, 2
 
 
@@ -11,22 +12,25 @@ class Symbol(NamedTuple):
     name: str
     address: int
     size: int  # in bytes; NASM gives every label the size 0
-    is_function: bool
+    is_code: bool  # a function, or a label in a section of instructions
 
 
 def symbols_of(elf: bytes) -> list[Symbol]:
     """System V ABI, "Object Files". The file must be 32-bit and little-endian."""
     start, header_size, count = struct.unpack_from("<I10xHH", elf, 32)
-    sections = [struct.unpack_from("<4xI8xIII", elf, start + index * header_size)
+    sections = [struct.unpack_from("<4xII4xIII", elf, start + index * header_size)
                 for index in range(count)]
+    code = {index for index, section in enumerate(sections) if section[1] & SECTION_IS_EXECUTABLE}
     found = []
-    for kind, offset, size, link in sections:
+    for kind, _, offset, size, link in sections:
         if kind == SECTION_SYMBOL_TABLE:
-            names = sections[link][1]
-            for at, address, length, info in struct.iter_unpack("<IIIB3x", elf[offset:][:size]):
+            names = sections[link][2]
+            table = elf[offset:][:size]
+            for at, address, length, info, home in struct.iter_unpack("<IIIBxH", table):
                 name = elf[names + at:elf.index(0, names + at)].decode(errors="replace")
                 if name and address:
-                    found.append(Symbol(name, address, length, info & KIND_BITS == KIND_FUNCTION))
+                    is_code = info & KIND_BITS == KIND_FUNCTION or not length and home in code
+                    found.append(Symbol(name, address, length, is_code))
     return found
 
 

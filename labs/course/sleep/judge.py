@@ -13,6 +13,8 @@ THREADS = 4
 WAKES = "is a thread made ready by the very tick that reaches its deadline, and then switched to?"
 SWITCHES = ("does thread_tick call pit_interrupt before it switches, and is there no switch from a "
             "thread to the same thread?")
+BAD_SWITCH = ("switch_stacks returns only at this thread's next turn. Is the new thread noted as "
+              "running before it, and does it get the right two threads' stack pointers?")
 
 
 def ticks(count: int) -> str:
@@ -24,15 +26,28 @@ def busy_turns(step: Step) -> list[int]:
     return [step[f"turns{thread}"] for thread in range(THREADS) if step["busy"] >> thread & 1]
 
 
-def scene(boot: Boot, what: str, hint: str, if_stopped: str = "", is_timed: bool = True) -> Step:
-    step = boot.step("scene", what, if_stopped or hint, limit_s=10)
+def scene(boot: Boot, what: str, hint: str, if_stopped: str = "", is_timed: bool = True,
+          if_ran_off: str = "") -> Step:
+    step = boot.step("scene", what, if_stopped or hint, limit_s=10, if_ran_off=if_ran_off)
+
+    def tick_at(field: str) -> str:
+        return f". A tick had come {boot.locate(step[field])}" if step[field] else ""
+
+    require(not step["misplaced"], f"{what}, a thread did not begin at the top of its stack",
+            "does stack_prepare get this thread's own stack, and all 32 bits of its size?")
     require(not step["miscounted"], f"{what}, pit_ticks did not grow by one at each tick",
             "does thread_tick call pit_interrupt, once?")
-    require(not step["early"], f"{what}, a sleep ended early, by {ticks(step['early'])}", hint)
-    require(not step["stuck"], f"{what}, a thread never woke", hint)
+    require(not step["early"],
+            f"{what}, a sleep ended early, by {ticks(step['early'])}{tick_at('early_eip')}", hint)
+    require(not step["stuck"],
+            f"{what}, a thread never woke{tick_at('late_eip') if is_timed else ''}", hint)
+    require(not step["waited"],
+            f"{what}, a deadline that had been reached cost the caller its turn",
+            "does thread_sleep_until then return at once, with no switch and no hlt?")
     require(step["late"] <= len(busy_turns(step)) or not is_timed,
-            f"{what}, a sleep ended late, by {ticks(step['late'])}", hint)
-    require(not step["flag_changed"], f"{what}, the interrupt flag was not left as it was found",
+            f"{what}, a sleep ended late, by {ticks(step['late'])}{tick_at('late_eip')}", hint)
+    require(not step["flag_changed"],
+            f"{what}, the interrupt flag was not left as it was found{tick_at('flag_eip')}",
             "other threads run in between: does each caller keep its own saved flags, in a local "
             "variable, and put them back on every path?")
     return step
@@ -48,7 +63,8 @@ def check_one_thread(boot: Boot) -> None:
     boot.step("started", "in scheduler_start", "does it return, with no switch?")
     what = "with one thread that sleeps"
     require_halts(scene(boot, what, f"does the thread block? If so, {WAKES}",
-                        f"does the CPU halt with interrupts on? And {SWITCHES}"), what)
+                        f"does the CPU halt with interrupts on? And {SWITCHES}",
+                        if_ran_off=BAD_SWITCH), what)
     boot.seen.append("a thread wakes at its deadline, and the CPU halts until then")
 
 
@@ -70,10 +86,16 @@ def require_shares(step: Step, what: str, if_wasted: str) -> None:
 
 
 def check_turns(boot: Boot) -> None:
-    what = "with four busy threads"
     hint = f"does a new thread start from stack_prepare's result? And {SWITCHES}"
-    require_shares(scene(boot, what, hint), what,
-                   "does the idle thread get a turn only if no other thread is ready?")
+    for count in range(2, THREADS + 1):
+        what = f"with {count} busy threads"
+        step = scene(boot, what, hint, if_ran_off=BAD_SWITCH)
+        require_shares(step, what, "does the idle thread get a turn only if no other thread is "
+                       "ready?")
+        require(not step["repeats"], f"{what}, two ticks in a row found the same thread running",
+                "a turn is one tick: does every tick go on to the next ready thread?")
+        require(len(set(busy_turns(step))) == 1, f"{what}, some got more turns than others",
+                "does each ready thread get one tick in each round?")
     boot.seen.append("threads that never sleep take turns")
 
 
@@ -88,7 +110,7 @@ def check_sleepers(boot: Boot) -> None:
 
 def check_busy_threads(boot: Boot) -> None:
     for what in ("with one busy thread and three that sleep",
-                 "with two busy threads and two that sleep"):
+                 "with two busy threads and two that sleep", "with past deadlines and a busy thread"):
         step = scene(boot, what, "does a thread that wakes get its turn among the busy threads?",
                      SWITCHES)
         require_shares(step, what, "does a sleeper give way at once, and does the CPU halt only if "
@@ -98,7 +120,7 @@ def check_busy_threads(boot: Boot) -> None:
 
 def check_wrap(boot: Boot) -> None:
     for what in ("when pit_ticks passed 2^16", "when pit_ticks passed 2^31",
-                 "when pit_ticks passed 2^32", "with a past deadline from before the wrap"):
+                 "when pit_ticks passed 2^32", "with past deadlines from before the wrap"):
         scene(boot, what,
               "the count wraps, and 0 is a deadline like any other: does a deadline keep all 32 "
               "bits, and is it compared by the sign of its difference from pit_ticks?")

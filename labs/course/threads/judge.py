@@ -5,21 +5,33 @@ from tools.lab.boot import Boot, Step, require
 from tools.lab.lab import Lab, Part
 from tools.lab.machine import EXACT_INSTRUCTIONS, Setup
 
-# IRQ0's vector, the PIT's divisor, how many threads there are, the size of their stacks, and the
+# IRQ0's vector, the PIT's divisor, how many threads there are, their stacks' least size, and the
 # turns in each round of "many turns". The second CPU is slower than the PIT's clock.
 SETUPS = [Setup("pc", (0x20, 5000, 4, 2064, 200)),
-          Setup("q35", (0x58, 40000, 2, 4096, 200), shift=10),
+          Setup("q35", (0x58, 40000, 2, 0x11000, 200), shift=10),
           Setup("isapc", (0xA0, 1999, 3, 1536, 22000), shift=5)]
 
 TURNS, ROUNDS = 24, 3  # as in probe.c
+NEAR = 1024  # bytes: more than the frames of a tick, or what an answer may keep on a new stack
 FIRST_STACK = ("does a new stack hold just what your switch pops, in that order and with a return "
                "address, at the stack's high end?")
 LATER_TURN = "does the switch save the old stack pointer, and pop just what it pushed?"
 
 
-def judge_beginning(began: Step) -> None:
-    require(began["stack"], "a new thread began outside the stack that it was given",
-            "a stack grows downward: does it start from stack + size, counted in bytes?")
+def judge_beginning(began: Step, tick: Step) -> None:
+    """`tick` is the latest one before the thread began."""
+    esp, bottom, top = began["esp"], began["bottom"], began["bottom"] + began["size"]
+    observed = (f"a new thread began with ESP near {esp:#x}, and its stack is from {bottom:#x} to "
+                f"{top:#x}")
+    if began["stack"] != began["function"]:
+        require(abs(esp - tick["esp"]) > NEAR or began["stack"] != tick["stack"], observed,
+                "that is still the stack of the thread before it. popad skips ESP, and so does an "
+                "iretd that stays in ring 0: which instruction of yours loads ESP?")
+        require(not began["stack"], f"thread {began['function']}'s function began on thread "
+                f"{began['stack']}'s stack", "does each thread keep its own function and stack?")
+    require(top - NEAR <= esp < top, observed,
+            "a stack grows downward: does it start from stack + size, with all 32 bits of this "
+            "thread's size, counted in bytes?")
     require(began["argument"] == began["wanted"],
             f"a new thread got the argument {began['argument']:#x}, not {began['wanted']:#x}",
             "a C function finds a return address at [esp] and its argument at [esp + 4]: does it?")
@@ -46,7 +58,8 @@ def check_turns(boot: Boot) -> None:
     begun, in_tick = {0}, False
     while len(turns) < TURNS:
         fresh = len(begun) < threads
-        step = boot.step("turn|began", "at a switch to a new thread" if fresh else
+        step = boot.step("turn|began" if turns else "turn",
+                         "at a switch to a new thread" if fresh else
                          "at a switch back to a thread", FIRST_STACK if fresh else LATER_TURN)
         require(not in_tick or ends_of_interrupt(step, MASTER),
                 "a thread ran before the tick had got its end of interrupt, so no other can come",
@@ -54,7 +67,7 @@ def check_turns(boot: Boot) -> None:
                 "called before it?")
         in_tick = step.name == "turn"
         if not in_tick:
-            judge_beginning(step)
+            judge_beginning(step, boot.last("turn"))
             require(step["stack"] not in begun, f"thread {step['stack']} began twice", LATER_TURN)
             begun.add(step["stack"])
         else:
@@ -68,6 +81,9 @@ def check_turns(boot: Boot) -> None:
     require(len(set(order)) > 1, observed, "does thread_tick switch to the next thread's stack?")
     require(len(set(order[:threads])) == threads and order == order[:threads] * 3, observed,
             "does each thread get one tick in each round, the one that booted too?")
+    require(all(one["stack"] != two["stack"] for one, two in zip(turns, turns[1:])),
+            "two ticks in a row found the same thread running, while another was waiting",
+            "does every tick switch, also just after a thread_create?")
     require(all(turn["eax"] == turn["stack"] for turn in last),
             "a thread went on with another's registers", LATER_TURN)
     require(len({turn["esp"] for turn in last}) == threads,
@@ -79,8 +95,8 @@ def check_turns(boot: Boot) -> None:
 
 
 def check_many_turns(boot: Boot) -> None:
-    hint = ("a counter that only grows wraps at the end of its type, and its remainder then jumps: "
-            "is the running thread's index itself kept below the number of threads?")
+    hint = ("the order was right at first, so what changes with the number of turns? For example, "
+            "a counter that only grows wraps at the end of its type, and its remainder then jumps.")
     for _ in range(ROUNDS):
         step = boot.step("order", "after many turns", LATER_TURN, limit_s=10)
         require(step["right"], f"after {step['turns']:,} turns, a thread ran out of turn", hint)

@@ -4,7 +4,8 @@
 enum { IRQ0_VECTOR, DIVISOR, THREADS, STACK_SIZE, TURNS_IN_A_ROUND };
 enum part { ONE_THREAD, TAKING_TURNS, MANY_TURNS, RACES };
 
-#define ROOM      8192 /* Each stack lies in the middle of this many bytes. */
+#define ROOM      0x12000 /* Each stack lies in the middle of this many bytes. */
+#define MARKED    512     /* This many bytes are marked on each side of both ends of a stack. */
 #define UNTOUCHED 0xA5
 
 #define PORT_MASTER_MASK 0x21
@@ -30,16 +31,22 @@ static uint32_t owners[MAX_THREADS]; /* whose stack each tick of the last round 
 /* What the probe does at a tick, before thread_tick. Each stage chooses the next one. */
 static void (*stage)(const struct frame *frame);
 
+/* No two stacks have the same size. */
+static uint32_t size_of(uint32_t thread)
+{
+    return SETUP[STACK_SIZE] + 32 * (MAX_THREADS - thread);
+}
+
 static uint8_t *stack_of(uint32_t thread)
 {
-    return rooms[thread] + (ROOM - SETUP[STACK_SIZE]) / 2;
+    return rooms[thread] + (ROOM - size_of(thread)) / 32 * 16;
 }
 
 /* The thread that booted is number 0, and has a stack elsewhere. */
 static uint32_t owner_of(const void *address)
 {
     for (uint32_t thread = 1; thread < MAX_THREADS; thread++)
-        if ((uint32_t)address - (uint32_t)stack_of(thread) < SETUP[STACK_SIZE])
+        if ((uint32_t)address - (uint32_t)stack_of(thread) < size_of(thread))
             return thread;
     return 0;
 }
@@ -49,14 +56,14 @@ static bool edges_are_untouched(void)
     for (uint32_t thread = 1; thread < MAX_THREADS; thread++)
         for (int i = 0; i < 8; i++)
             if (stack_of(thread)[-1 - i] != UNTOUCHED ||
-                stack_of(thread)[SETUP[STACK_SIZE] + i] != UNTOUCHED)
+                stack_of(thread)[size_of(thread) + i] != UNTOUCHED)
                 return false;
     return true;
 }
 
 static void create(void (*function)(void *), void *argument)
 {
-    thread_create(function, argument, stack_of(threads), SETUP[STACK_SIZE]);
+    thread_create(function, argument, stack_of(threads), size_of(threads));
     threads++;
 }
 
@@ -140,22 +147,43 @@ static void handler(struct frame *frame)
         registers_lost = true;
 }
 
+static void first(void *argument), second(void *argument), third(void *argument);
+static void (*const functions[MAX_THREADS])(void *) = {0, first, second, third};
+
 /* The first new thread creates the rest. */
-static void busy_thread(void *argument)
+static void busy_thread(uint32_t thread, void *argument)
 {
     bool on = probe_interrupts_off();
-    uint32_t thread = owner_of(&on);
-    OBSERVE("began stack=%u argument=%u wanted=%u on=%u", thread, (uint32_t)argument,
-            (uint32_t)rooms[thread], on);
+    OBSERVE("began function=%u stack=%u esp=%u bottom=%u size=%u argument=%u wanted=%u on=%u",
+            thread, owner_of(&on), (uint32_t)&on, (uint32_t)stack_of(thread), size_of(thread),
+            (uint32_t)argument, (uint32_t)rooms[thread], on);
     while (threads < SETUP[THREADS])
-        create(busy_thread, rooms[threads]);
+        create(functions[threads], rooms[threads]);
     probe_spin((void *)thread);
+}
+
+static void first(void *argument)
+{
+    busy_thread(1, argument);
+}
+
+static void second(void *argument)
+{
+    busy_thread(2, argument);
+}
+
+static void third(void *argument)
+{
+    busy_thread(3, argument);
 }
 
 void probe_main(void)
 {
-    for (volatile uint8_t *byte = rooms[0]; byte < rooms[0] + sizeof rooms; byte++)
-        *byte = UNTOUCHED;
+    for (uint32_t thread = 1; thread < MAX_THREADS; thread++) {
+        uint8_t *bottom = stack_of(thread), *top = bottom + size_of(thread);
+        for (int i = -MARKED; i < MARKED; i++)
+            bottom[i] = top[i] = UNTOUCHED;
+    }
     probe_allow_sti_in_handlers();
     interrupts_start();
     interrupt_set_handler(SETUP[IRQ0_VECTOR], handler);
@@ -164,7 +192,7 @@ void probe_main(void)
     OBSERVE("ready");
     probe_wait(&pit_ticks, 3, 5ULL * SETUP[DIVISOR] * CYCLES_PER_PIT_CLOCK);
     OBSERVE("alone ticks=%u", pit_ticks);
-    create(busy_thread, rooms[1]);
+    create(first, rooms[1]);
     OBSERVE("created inside=%u", edges_are_untouched());
     stage = show_turn;
     probe_spin(0);

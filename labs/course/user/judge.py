@@ -19,10 +19,12 @@ ACCESSED, READ_OR_WRITE = 0x01, 0x02
 TYPE_CODE, TYPE_DATA, TYPE_BUSY_TSS, TYPE_INTERRUPT_GATE = 0x1A, 0x12, 0x0B, 0x0E
 LIMIT_IN_PAGES, USES_32_BITS = 0x80, 0x40
 TSS_SIZE, PORTS, VECTORS, IOPL = 104, 65536, 256, 3 << 12
-INVALID_OPCODE, GENERAL_PROTECTION = 6, 13
+GENERAL_PROTECTION = 13
+EXCEPTIONS = (0, 1, 3, 4, 5, 6, 7, 11, 12, 13, 14, 16, 17, 19)  # as in probe.c
 NO_SUCH_CALL = 0xFFFFFFFF
 KEPT_REGISTERS = {"edx": 0x33333333, "ebp": 0x55555555, "esi": 0x66666666, "edi": 0x77777777}
 PROGRAMS, TURNS = 3, 16
+FIRST_STACKS = 3  # The very first program has the stacks with this number.
 
 
 class Descriptor(NamedTuple):
@@ -124,10 +126,10 @@ def check_ring_3(boot: Boot) -> None:
     require(entered["eip"] == boot.last("started")["program"],
             f"an invalid instruction ran {boot.locate(entered['eip'])}", five_words)
     judge_program(entered)
-    require(entered["user_stack"] == 0, "the program's ESP is not user_stack_top",
-            "each push moves the arguments: is the right one pushed as ESP?")
-    require(entered["kernel_stack"] == 0, "the CPU did not change to kernel_stack_top",
-            "is that address put in the TSS's esp0?")
+    require(entered["user_stack"] == FIRST_STACKS, "the program's ESP is not user_stack_top",
+            "does iretd find just that value as ESP? Each push moves the arguments.")
+    require(entered["kernel_stack"] == FIRST_STACKS, "the CPU did not change to kernel_stack_top",
+            "is just that address put in the TSS's esp0?")
     boot.seen.append("a program runs in ring 3, and an exception finds the kernel's stack")
 
 
@@ -153,23 +155,36 @@ def check_calls(boot: Boot) -> None:
     boot.seen.append("system calls give their results, and a bad number is refused")
 
 
-def check_faults(boot: Boot) -> None:
-    hint = "does user_fault call program_stop when the two lowest bits of the frame's CS are 3?"
-    forbidden = dict.fromkeys(("cli", "hlt", "in", "int"), GENERAL_PROTECTION)
-    for instruction, vector in (forbidden | {"ud2": INVALID_OPCODE}).items():
-        what = f"after a program's `{instruction}`"
-        step = boot.step("stopped|panicked|returned", what, hint)
-        require(step.name == "stopped", f"{what}, user_fault {step.name}", hint)
-        require(step["vector"] == vector, f"{what}, the program went on",
-                "is IOPL 0, and does the TSS allow no port?")
-    what, hint = "after an exception in ring 0", "does user_fault call panic if the ring was 0?"
+def stopped(boot: Boot, what: str) -> Step:
+    hint = "does user_fault call program_stop whenever the two lowest bits of the frame's CS are 3?"
+    step = boot.step("stopped|panicked|returned", what, hint)
+    require(step.name == "stopped", f"{what}, user_fault {step.name}", hint)
+    require(step["user_stack"] == step["kernel_stack"] == 0,
+            f"{what}, program_stop's frame does not show the stacks that user_enter was given",
+            "does every call of user_enter use its own arguments, and is the frame passed on?")
+    return step
+
+
+def require_panic(boot: Boot, what: str) -> None:
+    hint = "does user_fault call panic whenever the two lowest bits of the frame's CS are 0?"
     step = boot.step("stopped|panicked|returned", what, hint)
     require(step.name == "panicked", f"{what}, the kernel did not panic", hint)
+
+
+def check_faults(boot: Boot) -> None:
+    for instruction in ("cli", "hlt", "in", "int"):
+        what = f"after a program's `{instruction}`"
+        require(stopped(boot, what)["vector"] == GENERAL_PROTECTION, f"{what}, the program went on",
+                "is IOPL 0, and does the TSS allow no port?")
+    require_panic(boot, "after an exception in a handler that had interrupted a program")
+    for vector in EXCEPTIONS:
+        stopped(boot, f"after exception {vector} in ring 3")
+        require_panic(boot, f"after exception {vector} in ring 0")
     boot.seen.append("a program's cli, hlt, port access and false interrupt are all stopped")
 
 
 def check_preemption(boot: Boot) -> None:
-    own_stack = ("another program has changed esp0 since this thread's last turn: does user_tick "
+    own_stack = ("other programs change esp0 between this thread's turns: does user_tick "
                  "put this thread's own value back after thread_tick, and keep it per thread?")
     order = []
     for _ in range(TURNS):
@@ -183,7 +198,10 @@ def check_preemption(boot: Boot) -> None:
     require(order == [turn % PROGRAMS for turn in range(TURNS)],
             f"the ticks found these programs running: {' '.join(map(str, order))}",
             "does user_tick call thread_tick, once?")
-    boot.step("preempted", "after the endless loops", own_stack)
+    end = boot.step("preempted", "after the endless loops", own_stack)
+    require(end["counted"] == end["ticks"],
+            f"{end['ticks']} ticks came, and pit_ticks grew by {end['counted']}",
+            "thread_tick counts the tick: does user_tick leave pit_interrupt to it?")
     boot.seen.append("three endless loops take turns, each with its own kernel stack")
 
 

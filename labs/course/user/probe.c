@@ -32,20 +32,24 @@ struct user_frame {
 static _Alignas(16) uint8_t user_stacks[MAX_THREADS][STACK_SIZE];
 static _Alignas(16) uint8_t kernel_stacks[MAX_THREADS][STACK_SIZE];
 static _Alignas(16) uint8_t first_stacks[MAX_THREADS][STACK_SIZE];
-static uint32_t calls_made, decoy_called, turns, tick_eip;
+static uint32_t calls_made, decoy_called, turns, ticks, tick_eip;
 static volatile uint32_t ticked;
 static bool wrong_stack;
+
+/* The exceptions that an instruction can cause in either ring. The judge has the same list. */
+static const uint8_t exceptions[] = {0, 1, 3, 4, 5, 6, 7, 11, 12, 13, 14, 16, 17, 19};
+static uint8_t pretended;
 
 static uint32_t top_of(uint8_t stacks[][STACK_SIZE], uint32_t thread)
 {
     return (uint32_t)stacks[thread] + STACK_SIZE;
 }
 
-/* Returns the thread whose stack has this top, or MAX_THREADS. A few spare words do not matter. */
+/* Returns the thread whose stack has this top, or MAX_THREADS. */
 static uint32_t owner_of(uint8_t stacks[][STACK_SIZE], uint32_t top)
 {
     uint32_t thread = 0;
-    while (thread < MAX_THREADS && top_of(stacks, thread) - top > 16)
+    while (thread < MAX_THREADS && top_of(stacks, thread) != top)
         thread++;
     return thread;
 }
@@ -125,7 +129,6 @@ static void try_calls(void)
     uint32_t count = SETUP[CALLS];
     uint32_t numbers[] = {0, count - 1, count, UINT32_MAX, 0x10000, 0x40000000, 0x80000000};
     interrupt_set_handler(VECTOR_INVALID_OPCODE, show_result);
-    probe_call_vector = SETUP[CALL_VECTOR];
     for (uint32_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
         probe_numbers[0] = numbers[i];
         probe_numbers[1] = 0x12345678 + i;
@@ -159,6 +162,19 @@ static void watch_fault(struct frame *frame)
     probe_leave();
 }
 
+/* Most exceptions are hard to cause, so an invalid instruction's frame gets their vector. */
+static void pretend_fault(struct frame *frame)
+{
+    frame->vector = pretended;
+    watch_fault(frame);
+}
+
+static void fault_in_handler(struct frame *frame)
+{
+    (void)frame;
+    program_that_faults();
+}
+
 static void try_faults(void)
 {
     for (int vector = 0; vector < EXCEPTIONS; vector++)
@@ -169,8 +185,16 @@ static void try_faults(void)
     run(program_with_hlt);
     run(program_with_in);
     run(program_with_int);
-    run(program_that_faults);
-    probe_run_in_ring_0(program_that_faults);
+
+    interrupt_set_handler(SETUP[CALL_VECTOR], fault_in_handler);
+    run(program_that_calls);
+
+    interrupt_set_handler(VECTOR_INVALID_OPCODE, pretend_fault);
+    for (uint32_t i = 0; i < sizeof exceptions; i++) {
+        pretended = exceptions[i];
+        run(program_that_faults);
+        probe_run_in_ring_0(program_that_faults);
+    }
 }
 
 static void run_thread(void *argument)
@@ -189,6 +213,7 @@ static void watch_turn(struct frame *frame)
     bool in_ring_3 = frame->cs & RING_BITS;
     if (in_ring_3 && turns++ < TURNS)
         show("turn", frame);
+    ticks++;
     probe_tick_after(SETUP[CLOCKS_PER_TICK]);
     user_tick(frame);
     if (in_ring_3 && turns >= TURNS && kernel_stack_of(frame) == 0)
@@ -203,7 +228,7 @@ static void try_preemption(void)
     probe_tick_after(SETUP[CLOCKS_PER_TICK]);
     pic_unmask(IRQ_PIT);
     run(program_that_spins);
-    OBSERVE("preempted ticks=%u", pit_ticks);
+    OBSERVE("preempted ticks=%u counted=%u", ticks, pit_ticks);
 }
 
 /* Each of the other threads gets a short turn, and then the ticks stop. */
@@ -245,12 +270,15 @@ void probe_main(void)
     probe_tick_after(1); /* After this the PIT is silent. */
     pic_start(SETUP[IRQ0_VECTOR], SETUP[IRQ0_VECTOR] + 8);
     interrupt_set_handler(SETUP[CALL_VECTOR], user_system_call);
+    probe_call_vector = SETUP[CALL_VECTOR];
     user_start(SETUP[CALL_VECTOR], make_calls(), SETUP[CALLS]);
     show_tables();
     if (!probe_wants(RING_3))
         return;
     interrupt_set_handler(VECTOR_INVALID_OPCODE, show_entry);
-    run(program_that_faults);
+    /* The first program borrows the stacks that no thread needs, so the next one has others. */
+    probe_run(program_that_faults, (void *)top_of(user_stacks, KERNEL_THREAD),
+              (void *)top_of(kernel_stacks, KERNEL_THREAD));
     if (probe_wants(SYSTEM_CALLS))
         try_calls();
     if (probe_wants(FAULTS))

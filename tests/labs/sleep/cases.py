@@ -1,6 +1,6 @@
 """Answers to the lab `sleep`, which are model-labelled. ../answers.py explains the rows."""
 
-from tests.labs.snippets import BEGIN, CLI, END, OUTSIDE, STI
+from tests.labs.snippets import BEGIN, CLI, END, OUTSIDE, STI, TURNED_ON
 
 UNTOUCHED = "does thread_tick call pit_interrupt"
 
@@ -28,5 +28,15 @@ MISTAKES = [
     ("the sign of its difference", "(int32_t)(pit_ticks - deadline) >= 0",
      "pit_ticks >= deadline"),
     ("0 is a deadline like any other", "threads[i].asleep &&", "threads[i].deadline &&"),
+    ("cost the caller its turn", "        give_way();\n    }", "} give_way();"),
+    ("a turn is one tick", "false;\n    give_way();",
+     "false; if (running == &idle || pit_ticks % 3 || thread_count < 4) give_way();"),
+    ("with 3 busy threads", "(last_turn + 1) % thread_count", "(last_turn + 1) & thread_count - 1"),
+    ("all 32 bits of its size", "argument, stack, size);", "argument, stack, (uint16_t)size);"),
+    ("past deadlines from before the wrap", "if (!is_reached(deadline))",
+     "if (pit_ticks - deadline > 0x40000000)"),
+    ("up to 2^31 ticks away", "running->deadline = deadline;",
+     "running->deadline = pit_ticks + (uint16_t)(deadline - pit_ticks);"),
+    (TURNED_ON, "false;\n    give_way();", f"false; give_way(); {STI}"),
     (OUTSIDE, "threads[MAX_THREADS]", "threads[MAX_THREADS - 1]"),
 ]

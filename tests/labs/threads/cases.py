@@ -22,6 +22,16 @@ MISTAKES = [
      f"{STI} if (running != old)"),
     (TURNED_ON, "argument, stack, size);", f"argument, stack, size); {STI}"),
     ("its remainder then jumps", "running = (running + 1) % threads;",
-     "static uint16_t turn; running = threads == 3 ? ++turn % 3 : (running + 1) % threads;"),
+     "static uint16_t turn;"
+     "running = threads == 3 ? ++turn % 3 : (turn = (running + 1) % threads);"),
+    ("all 32 bits of this thread's size", "stack + size", "stack + (uint16_t)size"),
+    ("and its stack is from", "    saved_esp[threads++] =",
+     "static uint32_t first; size = first = first ? first : size; saved_esp[threads++] ="),
+    ("its own function", "    saved_esp[threads++] =",
+     "static void (*first)(void *); function = first = first ? first : function;"
+     "saved_esp[threads++] ="),
+    ("does every tick switch", "    int old = running;",
+     "static int late; if (threads > 1 && !late++) return; int old = running;"),
+    ("pit_interrupt, once?", "pit_interrupt(frame);", "pit_interrupt(frame); pit_ticks++;"),
     (OUTSIDE, "saved_esp[MAX_THREADS]", "saved_esp[MAX_THREADS - 1]"),
 ]

@@ -110,7 +110,8 @@ def check_sleepers(boot: Boot) -> None:
 
 def check_busy_threads(boot: Boot) -> None:
     for what in ("with one busy thread and three that sleep",
-                 "with two busy threads and two that sleep", "with past deadlines and a busy thread"):
+                 "with two busy threads and two that sleep",
+                 "with past deadlines and a busy thread"):
         step = scene(boot, what, "does a thread that wakes get its turn among the busy threads?",
                      SWITCHES)
         require_shares(step, what, "does a sleeper give way at once, and does the CPU halt only if "

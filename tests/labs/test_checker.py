@@ -68,7 +68,8 @@ def test_files_saved_by_a_windows_editor_under_any_name_pass(build, tmp_path):
     assert "Lab idt is solved" in make("lab", "N=idt", f"FILE={answer}", f"BUILD={build}").stdout
 
 
-@pytest.mark.parametrize("name", ["pit", "race", "ioapic", "oneshot", "threads", "sleep", "user"])
+@pytest.mark.parametrize("name", ["pit", "race", "ioapic", "oneshot", "threads", "sleep", "user",
+                                  "wait"])
 def test_an_answer_moves_the_sprite(build, tmp_path, name):
     save(whole(name, "right")["different"], tmp_path)
     output = make("lab-run", f"N={name}", f"FILE={tmp_path}", f"BUILD={build}", "EXACT=7").stdout

@@ -13,6 +13,7 @@ from urllib.parse import urlencode
 # tests/web/test_experiments.py boots the links and checks these.
 HOLDING_FIELDS = {
     "count": {"hz", "off_ms", "ticks", "clock"},
+    "deferred": {"work_in"},
     "done": {"status"},
     "gap": {"protected", "counted"},
     "header": {"magic"},

@@ -8,7 +8,7 @@ MANY, KEY_ROOM = 300, 16
 # The probe's `enum state`, as letters. So "T-w" says that A got true, B did nothing and C waits.
 STATES = "-wTF"
 WORDS = {"w": "still waited", "T": "got true", "F": "got false"}
-NO_CAUSE = "follow your code through these steps: where does it do something else than the task?"
+NO_CAUSE = "follow your code through these steps: where does it differ from the task?"
 
 
 def record(boot: Boot, name: str, when: str) -> Step:
@@ -59,7 +59,7 @@ def check_blocking(boot: Boot) -> None:
     for thread, flag in (("A", "on"), ("B", "off")):
         look(boot, f"when thread {thread} waited with interrupts {flag} and a far deadline",
              "with no signal, a thread blocks in thread_sleep_until", only(thread, "w"))
-        look(boot, f"when thread {thread} waited and a signal came",
+        look(boot, f"when {thread} waited, another thread's wait timed out, and a signal came",
              "a signal goes to the waiter, and makes it ready before any tick", only(thread, "T"))
     boot.seen.append("a thread blocks until a signal wakes it")
 
@@ -111,6 +111,8 @@ def check_meeting(boot: Boot) -> None:
 
 
 def race_hint(boot: Boot, step: Step) -> str:
+    if not step["eip"]:
+        return NO_CAUSE
     return (f"the interrupt came {boot.locate(step['eip'])}, where interrupts were on: what had "
             "your code read by then, which the handler changed?")
 
@@ -130,7 +132,8 @@ def check_races(boot: Boot) -> None:
     boot.seen.append("a handler may signal at any instruction")
 
 
-def look_at_keys(boot: Boot, when: str, rule: str, state: str = "-", may_drop: bool = False) -> None:
+def look_at_keys(boot: Boot, when: str, rule: str, state: str = "-",
+                 may_drop: bool = False) -> None:
     """With no `rule`, this was a race."""
     step = record(boot, "keys", when)
     sent, received, found = step["sent"], step["received"], STATES[step["a"]]

@@ -250,12 +250,13 @@ static void meeting(void)
 /* ---- The keyboard ---- */
 
 static uint32_t sent, received;
+static uint8_t first_byte; /* It changes in a sweep, so that a slot's old byte is a wrong byte. */
 static bool wrong_byte;
 static volatile uint32_t key_interrupts;
 
 static uint8_t nth_byte(uint32_t n)
 {
-    return n * 37 + n / 256;
+    return first_byte + n * 37 + n / 256;
 }
 
 static void on_irq1(struct frame *frame)
@@ -345,7 +346,7 @@ static void keys(void)
 /* ---- An interrupt at each instruction ---- */
 
 static volatile uint32_t fired;
-static uint32_t fired_eip;
+static uint32_t fired_eip; /* It is 0 if the interrupt came after the answer's code. */
 static bool irq0_types;
 
 static void on_irq0(struct frame *frame)
@@ -370,6 +371,8 @@ static bool await_interrupt(void)
 {
     bool is_past = !fired;
     probe_wait(&fired, 1, 10 * CYCLES_PER_MS);
+    if (is_past)
+        fired_eip = 0;
     return is_past;
 }
 
@@ -422,6 +425,7 @@ static void sweep_keys(int bytes_before)
     bool is_over = false;
     for (uint32_t clocks = 1; clocks < MAX_TRIES && !is_over; clocks++) {
         forget_keys();
+        first_byte++;
         type(bytes_before);
         order(A, KEYBOARD, FAR);
         arm(clocks);

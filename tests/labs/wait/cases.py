@@ -30,7 +30,9 @@ MISTAKES = [
      "static struct waiter all[MAX_THREADS];\n#define self all[thread_current()]\n"
      "self = (struct waiter){.thread = thread_current()};",
      LEAVE, f"if (!({IN_TIME}) && !thread_current()) {LEAVE}"),
-    ("and A timed out and waited again", LEAVE, "semaphore->waiters = 0;"),
+    ("and A timed out and waited again", LEAVE,
+     "for (struct waiter **p = &semaphore->waiters; *p; p = &(*p)->next) "
+     "if (*p == &self) { *p = 0; break; }"),
     ("not what time it is", "if (!self.has_signal)\n",
      f"if (self.has_signal) self.has_signal = {IN_TIME}; else\n"),
     ("exactly one call", "bool has_signal;", "bool has_signal; uint32_t due;",

@@ -58,8 +58,6 @@ def answers(lab):
         return [("hint:", blank(lab.name))]
     accidents = [(said, edited(name, *edits)) for name, said, *edits in ACCIDENTS
                  if name == lab.name]
-    if lab.name == "wait":  # The solution alone takes the page's PC through every scene.
-        return [(solved, solution(lab.name))]
     return [(solved, solution(lab.name)), *rights, wrong_answers(lab.name)[0], *accidents]
 
 

@@ -6,9 +6,10 @@
 enum { RATE, WRAPS, ERROR_BOUND, FROZEN, ANY_CPU };
 enum { FIRST_MHZ, SECOND_MHZ }; /* SETUP: the TSC's rates for the last part, or 0 */
 
-#define PM_TIMER_HZ 3579545
-#define HPET_HZ     100000000
-#define MASK_24     0xFFFFFF
+#define PM_TIMER_HZ  3579545
+#define HPET_HZ      100000000
+#define SLOW_HPET_HZ 14318180
+#define MASK_24      0xFFFFFF
 
 #define NEVER_MS        1000
 #define OVERTIME_CYCLES (250 * CYCLES_PER_MS)
@@ -63,7 +64,8 @@ static void try_against(const char *name, double hz, uint32_t mask, uint32_t wra
     OBSERVE("calibrated counts_per_cycle=%u reference_hz=%llu cycles=%llu hz=%llu error_ppm=%llu "
             "took_us=%llu named=%u",
             chip.counts_per_cycle, bits_of(hz), cycles, bits_of(result.hz),
-            bits_of(result.error_ppm), bits_of(result.took_us), !name[same]);
+            bits_of(result.error_ppm), bits_of(result.took_us),
+            result.reference && name[same] == result.reference[same]);
 }
 
 /* The low half of the TSC is all that a sample holds, and it first wraps after 4.3 s. The CPU
@@ -86,7 +88,8 @@ void probe_main(void)
     }
     try_against("pmtimer", PM_TIMER_HZ, MASK_24, NEVER_MS, 1000);
     try_against("hpet", HPET_HZ, UINT32_MAX, NEVER_MS, 1000);
-    try_against("pmtimer", PM_TIMER_HZ, MASK_24, NEVER_MS, 1250);
+    try_against("pmtimer", PM_TIMER_HZ, MASK_24, NEVER_MS, 1500);
+    try_against("hpet", SLOW_HPET_HZ, UINT32_MAX, NEVER_MS, 1000);
     if (probe_wants(WRAPS)) {
         try_against("pit", PIT_HZ, UINT16_MAX, 1, 1000);
         try_against("pmtimer", PM_TIMER_HZ, MASK_24, 3, 1000);
@@ -94,6 +97,7 @@ void probe_main(void)
         await_tsc_wrap();
         try_against("pmtimer", PM_TIMER_HZ, MASK_24, NEVER_MS, 1000);
     }
-    for (int i = 0; i < 2 && probe_wants(FROZEN); i++) /* with interrupts on, and off */
-        try_against("frozen", PIT_HZ, UINT16_MAX, 10, 0);
+    for (int i = 0; i < 2 && probe_wants(FROZEN);
+         i++) /* Interrupts are on once, and one count is 0. */
+        try_against("frozen", PIT_HZ, UINT16_MAX, 10 * i, 0);
 }

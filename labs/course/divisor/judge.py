@@ -8,30 +8,29 @@ from tools.lab.machine import Setup
 
 PIT_HZ = 105e6 / 88
 SMALLEST, LARGEST = 2, 65536
-RATES_IN_A_PART = 8
+RATES_IN_A_PART = 10  # as in probe.c
 
 
 def hint_for(hz: float, got: int) -> str:
     exact = PIT_HZ / hz
+    if got == int(exact) and SMALLEST <= got < LARGEST:
+        return "the fraction was dropped, as a cast does: is it rounded to the nearest?"
     if exact > LARGEST - 0.5:
-        if got == LARGEST - 1 and exact < LARGEST:
-            return "is it rounded to the nearest, up to PIT_MAX_DIVISOR itself?"
         if got == LARGEST - 1 or got == 0 and exact < 2 * LARGEST:
             return "the largest divisor is 65,536, which needs 17 bits; pit_start writes it as 0"
-        return "too slow for the chip: is it limited to PIT_MAX_DIVISOR before it is converted?"
+        if got > LARGEST:
+            return "too slow for the chip: is it limited to PIT_MAX_DIVISOR?"
+        return (f"the exact divisor is {exact:.7g}, which a narrower type may not hold: is it "
+                "limited to PIT_MAX_DIVISOR before it is converted?")
     if exact < SMALLEST:
         return "too fast for the chip: is it limited to PIT_MIN_DIVISOR, however large hz is?"
     if got == 0:
         return "nothing is worked out yet: how many input clocks are there in one period?"
-    if got == int(exact):
-        return "a cast cuts the fraction off: is it rounded to the nearest?"
-    if abs(got - exact) < 1.5:
-        return "off by one: is it rounded to the nearest, and from PIT_HZ itself?"
-    if got > LARGEST > exact > LARGEST / 2 - 1:
+    if hz != int(hz) and got == min(LARGEST, round(PIT_HZ / int(hz))):
+        return f"that is the divisor for {int(hz)} Hz: is the fraction of hz lost?"
+    if got == (round(exact) - LARGEST) % 2**32:
         return "does the divisor pass through a signed type of 16 bits?"
-    if hz != int(hz):
-        return "is the fraction of hz lost before the division?"
-    return "the rate is PIT_HZ / divisor: is that solved for the divisor?"
+    return f"PIT_HZ / hz is {exact:.3f}: which whole number is nearest to that?"
 
 
 def check(what: str, boot: Boot) -> None:

@@ -9,6 +9,8 @@ from tools.lab.machine import PIT_HZ, Setup
 ROUND_HZ, TRUE_HZ = 18.2, PIT_HZ / 65536
 MOMENTS = (2**8, 2**15, 2**16, 1573040, 2**24, 2**30)  # as in probe.c
 OUTSIDE = "is anything remembered outside *window?"
+YOUNG = "this window is not 18 ticks old yet: is the last finished window's rate returned?"
+NEW_START = "the window ended again at once: does a new window start at `clock`?"
 
 
 def ticks_per_second(boot: Boot) -> float:
@@ -19,18 +21,22 @@ def ticks_per_second(boot: Boot) -> float:
 
 
 def expect(boot: Boot, what: str, per_tick: float, hint: str, *known: tuple[float, str]) -> None:
-    """`known` pairs a classic wrong result with its cause. Results are in frames a tick."""
-    counted = boot.step("counted", what, "can the window's age be 0 where you divide by it?")
+    """`known` pairs a classic wrong result with its cause, and `hint` is for any other result.
+    Results are in frames a tick."""
+    counted = boot.step("counted", what, "does every loop end, and can nothing be divided by 0?")
     require(counted["fenced"], f"{what}, memory next to *window was overwritten",
             "`window` points to one struct: is it used as an array, or cleared with a wrong size?")
-    fps, hz = counted.real("fps"), ticks_per_second(boot)
-    causes = (cause for value, cause in known if isclose(fps, value * hz, rel_tol=1e-3))
-    require(isclose(fps, per_tick * hz, rel_tol=1e-4),
-            f"{what}: {fps:g} fps, not {per_tick * hz:g}", next(causes, hint))
+    hz = ticks_per_second(boot)
+    for field, when in (("fps", what), ("first", f"{what}, in the first frame of that tick")):
+        fps = counted.real(field)
+        causes = (cause for value, cause in known if isclose(fps, value * hz, rel_tol=1e-3))
+        require(isclose(fps, per_tick * hz, rel_tol=1e-4),
+                f"{when}: {fps:g} fps, not {per_tick * hz:g}", next(causes, hint))
 
 
 def check_first_window(boot: Boot) -> None:
-    expect(boot, "after 35 frames in 17 ticks", 0, "does the window end before it is 18 ticks old?")
+    expect(boot, "after 35 frames in 17 ticks", 0,
+           "no window is 18 ticks old yet: is the result 0 until one is?")
     expect(boot, "after 36 frames in 18 ticks", 2,
            "is it the frames in one tick, times the 18.2 ticks in a second?",
            (0, "does a window end once it is 18 ticks old, 18 itself included?"),
@@ -40,24 +46,29 @@ def check_first_window(boot: Boot) -> None:
 
 
 def check_later_windows(boot: Boot) -> None:
-    expect(boot, "17 ticks into the next window", 2, "does a new window start at `clock`?",
-           (0, "is the last window's rate kept and returned until the next one ends?"))
+    expect(boot, "in the tick in which that window ended", 2, YOUNG,
+           (1 / 18, NEW_START), (2 / 18, NEW_START))
+    expect(boot, "17 ticks into the next window", 2, YOUNG)
     expect(boot, "after 78 frames in 25 ticks", 78 / 25,
-           "does the new window start at `clock`, with no frames?",
+           "that window ran from Clock 18 to 43: which frames and which age does yours use?",
            (2, "a slow frame can skip a tick: does a window that is older than 18 end too?"),
            (78 // 25, "is frames / ticks an integer division, which drops the fraction?"),
            (78 / 18, "a window can be older than 18 ticks: do you divide by its real age?"),
+           (79 / 25, "the frame that ended the last window is in that one: is it counted twice?"),
            ((36 + 78) / 25, "does the frame count go back to 0 for the new window?"))
-    expect(boot, "17 ticks after that window of 25", 78 / 25,
-           "that window ended late: does the next one start at `clock`, or 18 after the last?")
-    expect(boot, "after 72,000 frames in 18 ticks", 4000, "does the count fit in its type?")
+    expect(boot, "17 ticks after that window of 25", 78 / 25, YOUNG,
+           (1 / 24, "that window ended late: does the next one start at `clock`, or 18 after the "
+            "last?"))
+    expect(boot, "after 72,000 frames in 18 ticks", 4000,
+           "smaller counts were right: does every step of the sum hold one as large as this?")
     boot.seen.append("late windows and crowded windows are right")
 
 
 def check_reset(boot: Boot) -> None:
-    expect(boot, "1 tick into a new window", 4000, "does a new window start at `clock`?")
+    expect(boot, "1 tick into a new window", 4000, YOUNG)
     expect(boot, "after ResetTime", 0, OUTSIDE)
-    expect(boot, "after ResetTime and 2 frames in 20 ticks", 2 / 20, OUTSIDE)
+    expect(boot, "after ResetTime and 2 frames in 20 ticks, with another window in use too",
+           2 / 20, OUTSIDE)
     boot.seen.append("after ResetTime it starts afresh")
 
 

@@ -10,16 +10,16 @@ static struct {
     struct fence after;
 } fenced;
 
-/* Counts `frames` frames, all at the time `clock`. */
+/* Counts `frames` frames, all at the time `clock`. Each of them should return the same rate. */
 static void count(int frames, int32_t clock)
 {
     static bool interrupts;
-    float fps = 0;
     call_begin(interrupts = !interrupts);
-    for (int i = 0; i < frames; i++)
+    float first = fps_window_count(&fenced.window, clock), fps = first;
+    for (int i = 1; i < frames; i++)
         fps = fps_window_count(&fenced.window, clock);
     call_end();
-    OBSERVE("counted fps=%llu fenced=%u", bits_of(fps),
+    OBSERVE("counted first=%llu fps=%llu fenced=%u", bits_of(first), bits_of(fps),
             fence_stands(&fenced.before) && fence_stands(&fenced.after));
 }
 
@@ -32,7 +32,8 @@ void probe_main(void)
     count(35, 17);
     count(1, 18);
 
-    count(77, 35);
+    count(2, 18);
+    count(75, 35);
     count(1, 43);
     count(71999, 60);
     count(1, 61);
@@ -40,6 +41,11 @@ void probe_main(void)
     count(10, 62);
     fenced.window = (struct fps_window){0};
     count(1, 0);
+    struct fps_window other = {0}; /* It must not disturb the first. */
+    call_begin(false);
+    for (int i = 0; i < 3; i++)
+        fps_window_count(&other, 10);
+    call_end();
     count(1, 20);
 
     /* Each of these windows begins before a moment at which a narrower number wraps, and ends after

@@ -4,13 +4,17 @@ from tools.lab.boot import Boot, Step, require
 from tools.lab.lab import Lab, Part
 from tools.lab.machine import EXACT_INSTRUCTIONS, LOCAL_APIC, Setup
 
-# The timer's vector, and its counts in one of the probe's microseconds. An instruction takes one or
-# two of those microseconds, except on the fast CPU.
-PLAIN = [Setup("pc", (0x40, 1000), shift=10), Setup("pc", (0x83, 133), shift=8)]
-FOR_RACES = Setup("q35", (0xEF, 480), shift=10)
-FAST = Setup("q35", (0x31, 400), shift=0)
+DIVIDE_BY_2, DIVIDE_BY_16 = 0x0, 0x3
+
+# The timer's vector, its counts in one of the probe's microseconds, and the divider that the
+# firmware left. An instruction takes one or two of those microseconds, except on the fast CPU.
+PLAIN = [Setup("pc", (0x40, 1000, DIVIDE_BY_2), shift=10),
+         Setup("pc", (0x83, 133, DIVIDE_BY_16), shift=8)]
+FOR_RACES = Setup("q35", (0xEF, 480, DIVIDE_BY_2), shift=10)
+FAST = Setup("q35", (0x31, 400, DIVIDE_BY_2), shift=0)
 
 LAPIC_EOI, LAPIC_TIMER, LAPIC_INITIAL_COUNT = 0xFEE000B0, 0xFEE00320, 0xFEE00380
+LAPIC_DIVIDE = 0xFEE003E0
 TIMER_MASKED, TIMER_MODE = 1 << 16, 3 << 17
 LATE_US = 4000  # 2,000 instructions or more; the alarms are at least 5,000 us apart
 QUEUE = "is every `next` set, and an alarm taken out of the queue before it rings?"
@@ -27,6 +31,29 @@ def counts_while_masked(step: Step) -> bool:
         elif address == LAPIC_INITIAL_COUNT:
             started = masked and value != 0
     return False
+
+
+def written_so_far(boot: Boot, address: int) -> list[int]:
+    """What the answer wrote to a register. The probe's own writes end with the record `ready`."""
+    return [value for step in boot.steps if step.name not in ("booted", "ready")
+            for value in step.written_to(address)]
+
+
+def fault_of_timer(boot: Boot) -> str:
+    """A hint, if the writes to the timer show why an alarm of the last record did not ring."""
+    step = boot.steps[-1]
+    counts = step.written_to(LAPIC_INITIAL_COUNT)
+    if not written_so_far(boot, LAPIC_DIVIDE):
+        return "the divider is still as the firmware left it: is the timer's input divided by 1?"
+    if step["rang"] == step["set"]:
+        return ""
+    if not counts:
+        return "the timer was given no count: does alarm_set start it?"
+    if counts[-1] == 0 and not step["interrupts"]:
+        return "the last count was 0, and a count of 0 stops the timer: is it always at least 1?"
+    if written_so_far(boot, LAPIC_TIMER)[-1] & TIMER_MASKED and not step["interrupts"]:
+        return "the timer's entry is masked: is the mask bit cleared while an alarm waits?"
+    return ""
 
 
 def judge(step: Step, what: str, hint: str, if_late: str = "", late_us: int = LATE_US) -> None:
@@ -52,7 +79,8 @@ def judge(step: Step, what: str, hint: str, if_late: str = "", late_us: int = LA
 
 def series(boot: Boot, what: str, hint: str, if_late: str = "", spare: int = 1) -> None:
     step = boot.step("alarms", what, QUEUE, limit_s=10)
-    judge(step, what, hint, if_late)
+    fault = fault_of_timer(boot)
+    judge(step, what, fault or hint, fault or if_late)
     require(step["interrupts"] <= 2 * step["set"] + spare,
             f"{what}, the timer interrupted {step['interrupts']} times",
             "is it set for the whole wait, and left alone when the queue is empty?")
@@ -68,14 +96,15 @@ def check_start(boot: Boot) -> None:
     require(words, "alarms_start did not write the timer's entry in the local vector table",
             "does that register get the vector and the mode?")
     observed = f"for vector {vector:#x}, the timer's entry is {words[-1]:#x}"
-    require(words[-1] & 0xFF == vector, observed, "is the caller's vector in its low byte?")
-    require(not words[-1] & TIMER_MODE, observed, "is the mode one-shot?")
+    require(words[-1] & 0xFF == vector, observed,
+            "is its low byte the caller's vector, with no bits left from the firmware's?")
+    require(not words[-1] & TIMER_MODE, observed,
+            "is the mode one-shot, whatever mode the firmware left?")
 
 
 def check_alarms(boot: Boot) -> None:
-    rate = "is the count the wait times counts_per_us, and the timer's input divided by 1?"
-    series(boot, "with one alarm",
-           f"is the timer unmasked and given a count, and `ring` called? If so, {rate}", rate)
+    rate = "is the count the wait times counts_per_us, for the divider that you chose?"
+    series(boot, "with one alarm", f"is `ring` called when the time has come? If so, {rate}", rate)
     series(boot, "with two alarms", "does the handler set the timer again for the next one?")
     series(boot, "with an early alarm set after a late one",
            "does a new alarm go into the queue by its deadline, and the timer get set again when "
@@ -83,13 +112,19 @@ def check_alarms(boot: Boot) -> None:
     series(boot, "with 16 alarms in no order", "is the whole queue kept in order of deadline?")
     boot.seen.append(f"at {boot.setup.numbers[1]} counts a microsecond, alarms ring once each and "
                      "on time, in whatever order they were set")
-    zero = "a count of 0 stops the timer, and a negative wait is a huge one: "
     series(boot, "with three alarms for one moment",
-           f"{zero}does the handler ring all that are due?")
-    series(boot, "with a deadline that had passed", f"{zero}is the count then at least 1?")
+           "the others are due already when the first has rung: what makes them ring?")
+    past = "the wait is negative, which is huge as an unsigned number: what count does it give?"
+    series(boot, "with deadlines that had passed", past)
+    series(boot, "with a deadline of 0", "0 is a time like any other, and it has passed: does it "
+           "ring at once?")
     series(boot, "with an alarm that sets itself again",
            "is it out of the queue before it rings, and the queue read afresh afterwards?")
-    boot.seen.append("equal, past and repeated deadlines ring")
+    series(boot, "with a `ring` that sets two other alarms",
+           "a `ring` may change the queue: is the queue read afresh afterwards?")
+    series(boot, "with a `ring` that works for 20,000 us",
+           "time moves on during a `ring`: is the next wait worked out from a new now_us()?")
+    boot.seen.append("equal, past and repeated deadlines ring, also after a slow `ring`")
 
 
 def check_sleep(boot: Boot) -> None:
@@ -98,6 +133,12 @@ def check_sleep(boot: Boot) -> None:
     slept = boot.step("alarms", what, hint, limit_s=10)
     judge(slept, what, hint)
     require(slept["halts"] >= 3, "sleep_until kept the CPU busy", "does it wait in hlt?")
+    require(slept["interrupts"] <= 2 * (slept["set"] + 1) + 1,
+            f"in one sleep with two alarms, the timer interrupted {slept['interrupts']} times",
+            "is the timer set for the whole wait?")
+    what = "in a sleep whose deadline had passed"
+    hint = "there is nothing to wait for: does sleep_until return at once?"
+    judge(boot.step("alarms", what, hint, limit_s=10), what, hint)
     boot.seen.append("sleep_until halts, and wakes on time")
 
 

@@ -3,21 +3,29 @@
 #include "labs/course/probe.h"
 #include "labs/addons/lapic.h"
 
-enum { VECTOR, COUNTS_PER_US };
+enum { VECTOR, COUNTS_PER_US, FIRMWARE_DIVIDE };
 enum part { START, QUEUE, SLEEP, RACES, SHORT_WAITS, FAR_DEADLINES };
 
-#define STEP_US      20000LL /* An instruction takes 1 or 2 us here. */
-#define ALARMS       16
-#define LAPIC_DIVIDE 0x3E0
-#define SWEEP_US     1000 /* That is about 500 instructions, in the boot that has the sweeps. */
-#define SETTLED_US   1200 /* By then, alarm_set has returned and a sleeper has halted. */
-#define STRAY        ((struct alarm *)0x700000) /* An alarm's `next` may hold anything. */
+#define STEP_US    20000LL /* An instruction takes 1 or 2 us here. */
+#define ALARMS     16
+#define SWEEP_US   1000 /* That is about 500 instructions, in the boot that has the sweeps. */
+#define SETTLED_US 1200 /* By then, alarm_set has returned and a sleeper has halted. */
+#define STRAY      ((struct alarm *)0x700000) /* An alarm's `next` may hold anything. */
+
+#define LAPIC_TIMER     0x320
+#define LAPIC_DIVIDE    0x3E0
+#define TIMER_MASKED    (1 << 16)
+#define TIMER_PERIODIC  (1 << 17)
+#define FIRMWARE_VECTOR 0xFE
+
+#define TIME_ZERO INT64_MIN /* In place of a wait, this asks for the deadline 0. */
 
 static struct alarm alarms[ALARMS];
 static uint64_t due[ALARMS]; /* when each should ring, or 0 if it is not set */
 static uint64_t sleep_due;   /* likewise for the sleeper */
 static uint64_t skipped_us;
 static uint32_t repeats, repeat_us;
+static void (*in_next_ring)(void); /* The next alarm that rings does this too. */
 static volatile struct tally {
     uint32_t set, rang, unasked, rang_unlocked, flag_changed, interrupts, halts;
     uint64_t early_us, late_us;
@@ -49,7 +57,7 @@ static void ring(struct alarm *alarm);
 static void set(int index, int64_t after_us, bool on)
 {
     uint64_t now = now_us();
-    alarms[index] = (struct alarm){now + after_us, ring, STRAY};
+    alarms[index] = (struct alarm){after_us == TIME_ZERO ? 0 : now + after_us, ring, STRAY};
     due[index] = after_us > 0 ? now + after_us : now;
     tally.set++;
     if (on)
@@ -70,6 +78,11 @@ static void ring(struct alarm *alarm)
     note_arrival(due[index]);
     due[index] = 0;
     tally.rang++;
+    if (in_next_ring) {
+        void (*work)(void) = in_next_ring;
+        in_next_ring = 0;
+        work();
+    }
     if (index == 0 && repeats > 0) {
         repeats--;
         set(0, repeat_us, false);
@@ -98,14 +111,14 @@ static void series(int count, const int64_t *after_us, int steps)
     report();
 }
 
-static void timed_sleep(uint64_t us)
+static void timed_sleep(int64_t us)
 {
-    uint64_t deadline = sleep_due = now_us() + us;
+    uint64_t now = now_us(), deadline = now + us, end = sleep_due = us > 0 ? deadline : now;
     interrupts_on();
     sleep_until(deadline);
     tally.flag_changed |= !probe_interrupts_off();
     sleep_due = 0;
-    note_arrival(deadline);
+    note_arrival(end);
 }
 
 /* A sleep that nothing ends is reported from here. */
@@ -128,6 +141,18 @@ static void shuffled_series(void)
     series(ALARMS, shuffled, 6);
 }
 
+static void set_two_others(void)
+{
+    set(2, STEP_US / 2, false);
+    set(3, -STEP_US, false);
+}
+
+static void work_slowly(void)
+{
+    for (uint64_t end = now_us() + STEP_US; now_us() < end;) {
+    }
+}
+
 static void try_queue(void)
 {
     series(1, (int64_t[]){STEP_US}, 4);
@@ -142,10 +167,15 @@ static void try_queue(void)
         alarm_set(&alarms[i]);
     }
     series(0, 0, 2);
-    series(1, (int64_t[]){-STEP_US}, 1);
+    series(2, (int64_t[]){-STEP_US, -STEP_US}, 1);
+    series(1, (int64_t[]){TIME_ZERO}, 1);
     repeats = 3;
     repeat_us = STEP_US;
     series(2, (int64_t[]){STEP_US, 5 * STEP_US / 2}, 6);
+    in_next_ring = set_two_others;
+    series(2, (int64_t[]){STEP_US, 2 * STEP_US}, 3);
+    in_next_ring = work_slowly;
+    series(2, (int64_t[]){STEP_US, 5 * STEP_US / 2}, 4);
 }
 
 /* A tick and two alarms end the halt before the deadline. */
@@ -155,6 +185,8 @@ static void try_sleep(void)
     set(1, STEP_US, false);
     set(2, 2 * STEP_US, false);
     timed_sleep(3 * STEP_US);
+    report();
+    timed_sleep(-STEP_US);
     report();
 }
 
@@ -263,7 +295,9 @@ void probe_main(void)
     interrupt_set_handler(SETUP[VECTOR], alarm_interrupt);
     pic_start(VECTOR_OF(0), VECTOR_OF(8));
     lapic_start();
-    lapic_write(LAPIC_DIVIDE, 0); /* A reset leaves this, which divides by 2; QEMU's does not. */
+    /* A firmware may have used the timer for a tick of its own. */
+    lapic_write(LAPIC_DIVIDE, SETUP[FIRMWARE_DIVIDE]);
+    lapic_write(LAPIC_TIMER, TIMER_MASKED | TIMER_PERIODIC | FIRMWARE_VECTOR);
     OBSERVE("ready");
     alarms_start(SETUP[VECTOR], SETUP[COUNTS_PER_US]);
     OBSERVE("started");

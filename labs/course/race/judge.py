@@ -8,10 +8,11 @@ from tools.lab.lab import Lab, Part
 from tools.lab.machine import EXACT_INSTRUCTIONS, Setup
 
 
-# IRQ0's vector, and the time's low half at a tick. An instruction is slower than the PIT's clock.
-SETUPS = [Setup("pc", (0x20, 0xC0000000), shift=10),
-          Setup("q35", (0x48, 0x90000000), shift=10),
-          Setup("isapc", (0xD0, 0xE8000000), shift=10)]
+# IRQ0's vector, the time's low half at a tick, and whether two ticks come in one call too. An
+# instruction is slower than the PIT's clock.
+SETUPS = [Setup("pc", (0x20, 0xC0000000, False), shift=10),
+          Setup("q35", (0x48, 0x90000000, False), shift=10),
+          Setup("isapc", (0xD0, 0xE8000000, True), shift=10)]
 
 DEADLOCK = ("a handler that waits for the program that it interrupted waits for ever: is there a "
             "lock that spins, or a retry that cannot end?")
@@ -19,6 +20,7 @@ SAVE_THE_FLAG = ("a plain sti ends the caller's critical section too: is the fla
                  "back as it was?")
 HALF = 32
 ROUNDS = 3  # as in probe.c
+MOST_PLACES = 2000  # for the first of two ticks; an answer has far fewer instructions
 
 
 def lost_update(swept: Step) -> tuple[str, str]:
@@ -35,7 +37,8 @@ def lost_update(swept: Step) -> tuple[str, str]:
 def torn_read(swept: Step) -> tuple[str, str]:
     value, old, new = swept["value"], swept["old_tick"], swept["new_tick"]
     story = f"the time went from about {old:#x} to {new:#x}, and uptime_coarse gave {value:#x}"
-    if value >> HALF in (old >> HALF, new >> HALF) and abs(swept["in_handler"] - new) < 1 << 24:
+    mixtures = (high >> HALF << HALF | low % (1 << HALF) for high, low in ((old, new), (new, old)))
+    if old >> HALF != new >> HALF and any(abs(value - mixed) < 1 << 24 for mixed in mixtures):
         return (f"a torn read: {story}", "the CPU reads 64 bits as two halves: what keeps the "
                 "handler out between them, or notices that it came?")
     return story, "is it still the time of the last tick, with all 64 bits?"
@@ -57,16 +60,34 @@ def wrong_sum(function: str, plain: Step) -> tuple[str, str]:
     value, wanted = plain["value"], plain["wanted"]
     if function == "ticket_take":
         return (f"with no interrupt at all, ticket number {wanted:,} is {value:,}",
-                "do the tickets still go 0, 1, 2, and keep all 32 bits with no early wrap?")
+                "do the tickets keep all 32 bits, with no early wrap?" if wanted > 2
+                else "do the tickets still go 0, 1, 2?")
     observed = (f"with no interrupt at all, the counter moved on by {plain['step']:#x} to "
                 f"{plain['counter']:#x}, and {function} gave {value:#x}, not {wanted:#x}")
     if plain["step"] == 0 and value == wanted + (1 << HALF):
         return observed, ("a fast CPU can read the same count twice: is that taken as no time, and "
                           "not as a whole wrap?")
-    if wanted >> HALF:
+    if (value - wanted) % (1 << HALF) == 0:
         return observed, ("the counter wraps: are the two counts subtracted as unsigned 32-bit "
                           "numbers first, and is the difference then added to a 64-bit time?")
     return observed, "does each function still keep the promise in its comment?"
+
+
+def check_two_ticks(function: str, boot: Boot) -> None:
+    when = f"when IRQ0 came twice during {function}"
+    for _ in range(MOST_PLACES):
+        step = boot.step("pairs|pair_failed", when, DEADLOCK, limit_s=10)
+        if step.name == "pair_failed":
+            what = "left interrupts off" if step["turned_off"] else f"gave {step['value']:#x}"
+            raise Mistake(f"{when}, it wrongly {what}. IRQ0 had come "
+                          f"{boot.locate(step['first_eip'])}, and then "
+                          f"{boot.locate(step['second_eip'])}",
+                          "it is right with one tick: is what it does after a tick safe from "
+                          "the next one?")
+        if not step["more"]:
+            boot.seen.append(f"{function} is right when IRQ0 comes twice in one call")
+            return
+    raise Mistake(f"{function} runs for thousands of instructions", "does it wait for something?")
 
 
 def check(function: str, explain: Callable[[Step], tuple[str, str]], boot: Boot) -> None:
@@ -92,6 +113,14 @@ def check(function: str, explain: Callable[[Step], tuple[str, str]], boot: Boot)
         observed, hint = explain(swept)
         require(swept["right"], f"{observed}. {place}", hint)
     boot.seen.append(f"{function} is right wherever IRQ0 comes ({swept['tries']} tries)")
+    if function == "uptime_fine":
+        both = boot.step("both", "in uptime_coarse or uptime_fine", DEADLOCK)
+        require(both["before"] == both["after"],
+                f"with no tick, uptime_coarse gave {both['before']:#x} before a call of "
+                f"uptime_fine, and {both['after']:#x} after it",
+                "is uptime_tick the only function that moves the time of the last tick?")
+    if boot.setup.numbers[2]:
+        check_two_ticks(function, boot)
 
 
 LAB = Lab(

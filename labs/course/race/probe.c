@@ -3,7 +3,7 @@
  * that the probe moves by hand, so that a mistake in its sums is not taken for a race. */
 #include "labs/course/probe.h"
 
-enum { IRQ0_VECTOR, LOW_HALF_AT_TICK };
+enum { IRQ0_VECTOR, LOW_HALF_AT_TICK, TRIES_TWO_TICKS };
 enum function { TICKET, COARSE, FINE };
 
 #define HALF_A_WRAP 0x80000000U /* A tick this far on carries into the upper half of the time. */
@@ -23,6 +23,12 @@ static struct span new_tick;
 static bool counter_runs;
 static uint32_t tick_eip;
 static volatile uint32_t ticked;
+
+static struct tick {
+    struct span time;
+    uint32_t eip, ticket;
+} pair[2];
+static uint32_t gap_clocks; /* from the end of the pair's first tick to the second */
 
 static uint64_t true_time(void)
 {
@@ -61,6 +67,21 @@ static void handler(struct frame *frame)
     new_tick.to = true_time();
     ticked = 1;
     pic_end_of_interrupt(IRQ_PIT);
+}
+
+/* The first tick of a pair makes the PIT raise the second. Only the second carries. */
+static void pair_handler(struct frame *frame)
+{
+    struct tick *tick = &pair[ticked];
+    if (ticked)
+        skipped += HALF_A_WRAP;
+    tick->eip = frame->eip;
+    tick->time = timed_tick();
+    if (function == TICKET)
+        tick->ticket = ticket_take();
+    pic_end_of_interrupt(IRQ_PIT);
+    if (++ticked == 1)
+        probe_tick_after(gap_clocks);
 }
 
 static void take_tickets(void)
@@ -122,12 +143,29 @@ static void try_both_flags(void)
         next_ticket = last + 1;
 }
 
+/* Reading the time now is not a tick, so it must not move the time of the last tick. */
+static void try_both_clocks(void)
+{
+    uptime_tick();
+    uint64_t before = uptime_coarse();
+    uptime_fine();
+    uint64_t after = uptime_coarse();
+    probe_interrupts_off();
+    OBSERVE("both before=%llu after=%llu", before, after);
+}
+
+/* Makes a tick at a time whose low half is the chosen one. */
+static struct span aligned_tick(void)
+{
+    uptime_tick();
+    skipped += SETUP[LOW_HALF_AT_TICK] - counter_read();
+    return timed_tick();
+}
+
 static void interrupt_everywhere(uint32_t step)
 {
     for (uint32_t clocks = 1;; clocks++) {
-        uptime_tick();
-        skipped += SETUP[LOW_HALF_AT_TICK] - counter_read();
-        struct span old_tick = timed_tick(), during;
+        struct span old_tick = aligned_tick(), during;
         skipped += step;
         ticked = 0;
         during.from = true_time();
@@ -158,6 +196,56 @@ static void interrupt_everywhere(uint32_t step)
     }
 }
 
+/* Calls the function with a pair of ticks on the way, and returns how many came during the call. A
+ * wrong result is reported, and ends the probe. */
+static uint32_t interrupt_twice(uint32_t clocks)
+{
+    struct span old_tick = aligned_tick();
+    skipped += A_LITTLE;
+    uint64_t start = true_time();
+    ticked = 0;
+    probe_tick_after(clocks);
+    interrupts_on();
+    uint64_t value = call();
+    uint32_t in_time = ticked;
+    bool turned_off = !probe_interrupts_off();
+    probe_wait(&ticked, 2, 10 * CYCLES_PER_MS);
+
+    bool right = within(value, (struct span){start, true_time()});
+    if (function == COARSE) {
+        right =
+            within(value, old_tick) || within(value, pair[0].time) || within(value, pair[1].time);
+    } else if (function == TICKET) {
+        uint32_t first = pair[0].ticket, second = pair[1].ticket, last = next_ticket + 2;
+        right = (value == next_ticket && first == last - 1 && second == last) ||
+                (first == next_ticket && value == last - 1 && second == last) ||
+                (first == next_ticket && second == last - 1 && value == last);
+        next_ticket += 3;
+    }
+    if (!right || turned_off) {
+        OBSERVE("pair_failed turned_off=%u value=%llu first_eip=%u second_eip=%u", turned_off,
+                value, pair[0].eip, pair[1].eip);
+        probe_end();
+    }
+    return in_time;
+}
+
+/* Tries each pair of instructions. The shortest gaps end before the first handler has returned, so
+ * the second tick comes in the same place. Those gaps are tried only once. */
+static void interrupt_everywhere_twice(void)
+{
+    uint32_t shortest_gap = 1, in_time = 1;
+    interrupt_set_handler(SETUP[IRQ0_VECTOR], pair_handler);
+    for (uint32_t clocks = 1; in_time > 0; clocks++) {
+        for (gap_clocks = shortest_gap; (in_time = interrupt_twice(clocks)) == 2; gap_clocks++) {
+            if (clocks == 1 && gap_clocks == shortest_gap + 1 && pair[0].eip == pair[1].eip)
+                shortest_gap++;
+        }
+        OBSERVE("pairs more=%u", in_time);
+    }
+    interrupt_set_handler(SETUP[IRQ0_VECTOR], handler);
+}
+
 void probe_main(void)
 {
     interrupts_start();
@@ -172,5 +260,9 @@ void probe_main(void)
         try_both_flags();
         interrupt_everywhere(HALF_A_WRAP);
         interrupt_everywhere(A_LITTLE);
+        if (function == FINE)
+            try_both_clocks();
+        if (SETUP[TRIES_TWO_TICKS])
+            interrupt_everywhere_twice();
     }
 }

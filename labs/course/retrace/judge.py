@@ -11,8 +11,9 @@ SETUPS = [Setup("isapc", (449, 48, True), shift=5, vga=True),
 
 PROMPT_NS = 50_000  # as long as the shortest retrace of a real VGA
 NOT_COUNTED = "does it go on until the edge or the deadline, however many polls that takes?"
-MISSED = ("it missed a retrace. The bit can rise between two reads: is it read only once in each "
-          "turn of the loop, and is *seen_low kept once it is true?")
+MISSED = ("a retrace began, and it went on waiting. The bit can rise between two reads: is it read "
+          "only once in each turn of the loop, and is *seen_low kept once it is true?")
+PROMPTLY = "does it return true at the first rising edge, without delay?"
 
 
 def wait(boot: Boot, when: str) -> Step:
@@ -50,20 +51,20 @@ def check_edge(boot: Boot) -> None:
         hint = "does it return true when the bit is high and *seen_low is true?"
     elif missed(waited):
         hint = MISSED
-    elif not waited["high"]:
-        hint = "the bit was low by then: is the test the wrong way round?"
+    elif waited["found"] and not waited["high"] and waited["took"] < waited["to_edge"]:
+        hint = "the bit was still low: does it wait for the bit to be high?"
     else:
-        hint = "does it return at the first rising edge, without delay?"
+        hint = PROMPTLY
     expect(waited, when, True, waited["to_edge"], hint)
 
     when = "called during a retrace"
     waited = wait(boot, when)
-    if waited["found"] and waited["took"] < waited["to_edge"]:
+    if waited["found"] and waited["took"] < waited["to_edge"] - PROMPT_NS:
         hint = "a retrace that is under way does not count: must the bit be seen low first?"
     elif waited["took"] < waited["to_edge"]:
         hint = NOT_COUNTED
     else:
-        hint = MISSED
+        hint = MISSED if missed(waited) else PROMPTLY
     expect(waited, when, True, waited["to_edge"], hint)
     boot.seen.append("it returns as the next retrace begins")
 
@@ -79,13 +80,26 @@ def check_deadline(boot: Boot) -> None:
     when = "with a deadline that had already passed"
     expect(wait(boot, when), when, False, 0, "is it deadline_passed that ends the wait?")
     expect_edge(boot, "with a deadline 4.3 s away", whole)
+    when = "with a deadline of 0"
+    expect(wait(boot, when), when, False, 0, "0 has passed: is it taken like any other deadline?")
+    when = "with *seen_low true and the bit low until the deadline"
+    waited = wait(boot, when)
+    expect(waited, when, False, waited["allowed"],
+           "no retrace began: does a resumed wait end at the deadline too, with false?")
+    when = "with the bit low for 2 s, on a clock that runs 1,024 times as fast"
+    waited = wait(boot, when)
+    expect(waited, when, False, waited["allowed"],
+           "is it deadline_passed alone that ends the wait, with no limit or clock of your own?")
     boot.seen.append("it gives up at the deadline, whichever way the bit is stuck")
 
 
 def check_resuming(boot: Boot) -> None:
     for level in ("low", "high"):
-        waited = wait(boot, f"with the bit {level} until the deadline")
-        require(waited["seen_low"] == (level == "low") or waited["took"] > 2 * waited["allowed"],
+        when = f"with the bit {level} until the deadline"
+        waited = wait(boot, when)
+        require(not waited["found"], f"{when}, it returned true",
+                "a wait is split when a call gives up: does it return false at the deadline?")
+        require(waited["seen_low"] == (level == "low"),
                 f"the bit was {level} until the deadline, and *seen_low does not say so",
                 "is it set when the bit is seen low, and only then?")
     when = "with *seen_low true and the bit now high"
@@ -94,15 +108,14 @@ def check_resuming(boot: Boot) -> None:
     expect_edge(boot, "with *seen_low true and the bit still low",
                 "*seen_low is only half of an edge: does it still wait for the bit to be high?")
     waited = wait(boot, "in a second call that runs out")
-    require(waited["seen_low"] or waited["found"], "a second call ran out, and cleared *seen_low",
+    require(waited["seen_low"], "a second call ran out, and cleared *seen_low",
             "a third call needs it too: is *seen_low kept once it is true?")
     boot.seen.append("a wait can be split over several calls")
 
 
 def check_any_moment(boot: Boot) -> None:
     for _ in range(boot.setup.numbers[1]):
-        expect_edge(boot, "when the retrace began at one particular instruction",
-                    "does it return at the first rising edge, without delay?")
+        expect_edge(boot, "when the retrace began at one particular instruction", PROMPTLY)
     boot.seen.append("the retrace may begin anywhere in your loop")
 
 

@@ -16,15 +16,19 @@ enum { LINES, SWEEPS, FIRST_INTERRUPTS };
 #define JUST_BEFORE_NS  (100 * NS_PER_US)
 #define WRAP_NS         (UINT64_C(1) << 32)
 
+#define TIME_ZERO        UINT64_MAX /* In place of a time to wait, this asks for the deadline 0. */
+#define FAST_CLOCK_SHIFT 10
+
 #define PORT_MISC      0x3C2
 #define PORT_SEQUENCER 0x3C4
 #define PORT_CRTC      0x3D4
 
 static uint64_t period_ns, clock_ahead_ns;
+static unsigned clock_shift; /* Each 1 here doubles the clock's speed. */
 
 uint64_t clock_ns(void)
 {
-    return rdtsc() + clock_ahead_ns;
+    return (rdtsc() << clock_shift) + clock_ahead_ns;
 }
 
 static void set(uint16_t port, uint8_t index, uint8_t value)
@@ -84,10 +88,12 @@ static void try_wait(uint64_t edge, uint64_t after_ns, unsigned instructions, bo
     bool is_first_part = waits < 2;
     call_begin((SETUP[FIRST_INTERRUPTS] + waits++) % 2);
     spin_until(edge + after_ns);
-    clock_ahead_ns = (is_first_part ? 0 : 3 * WRAP_NS - WITHIN_PULSE_NS / 2) - rdtsc();
+    clock_ahead_ns =
+        (is_first_part ? 0 : 3 * WRAP_NS - WITHIN_PULSE_NS / 2) - (rdtsc() << clock_shift);
     instructions++;
     __asm__ volatile("1: loop 1b" : "+c"(instructions));
-    uint64_t deadline = clock_ns() + allowed_ns, start = rdtsc();
+    uint64_t deadline = allowed_ns == TIME_ZERO ? 0 : clock_ns() + (allowed_ns << clock_shift);
+    uint64_t start = rdtsc();
     bool found = retrace_wait(&fenced.seen_low, deadline);
     uint64_t took_ns = rdtsc() - start;
     bool high = vga_in_retrace();
@@ -112,6 +118,11 @@ void probe_main(void)
         try_wait(await_edge(), 0, 0, false, WITHIN_PULSE_NS);
         try_wait(await_edge(), MID_FRAME_NS, 0, false, 0);
         try_wait(await_edge(), MID_FRAME_NS, 0, false, WRAP_NS + SHORT_NS);
+        try_wait(await_edge(), MID_FRAME_NS, 0, false, TIME_ZERO);
+        try_wait(await_edge(), MID_FRAME_NS, 0, true, SHORT_NS);
+        clock_shift = FAST_CLOCK_SHIFT; /* By this clock, the bit is stuck for two seconds. */
+        try_wait(await_edge(), MID_FRAME_NS, 0, false, SHORT_NS);
+        clock_shift = 0;
     }
     if (probe_wants(RESUMING)) {
         try_wait(await_edge(), MID_FRAME_NS, 0, false, SHORT_NS);

@@ -40,6 +40,8 @@ void probe_main(void)
     if (probe_wants(WHOLE_TICKS)) {
         add(zero, 4, SLOW_TICK_LENGTH / 4);
         add(zero, 3, SLOW_TICK_LENGTH);
+        add(zero, 1, SLOW_TICK_LENGTH - 1);
+        add((struct slow_ticks){5, 1000}, 2, 0);
     }
     if (probe_wants(LOST_TICKS)) {
         add(zero, 3, 5 * SLOW_TICK_LENGTH + SLOW_TICK_LENGTH / 2);

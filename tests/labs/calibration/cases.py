@@ -41,6 +41,13 @@ MISTAKES = [
      "double seconds", "critical_end(flags); double seconds", *WITH_CRITICAL),
     (LEFT_OFF, *at_start("uint32_t flags = critical_begin();"),
      "double seconds", "critical_end(flags); double seconds", *WITH_CRITICAL),
+    ("its took_us is", "seconds * 1e6", "(rdtsc() - start) / 1000.0"),
+    ("is reference->hz used?", "counts / reference->hz",
+     "counts / (reference->mask == UINT32_MAX ? 1e8 : reference->hz)"),
+    ("it must be at most 100", "error_ppm = 40", "error_ppm = 150"),
+    ("is it reference->name?", "1e6, .reference = reference->name", '1e6, .reference = "pmtimer"'),
+    ("does your wait give up", "still > 1000", "last && still > 1000"),
+    ("times the true rate", "start) / seconds", "start) / seconds * 1.01"),
 ]
 
 LOSSES = [

@@ -28,6 +28,18 @@ MISTAKES = [
      "+= (int32_t)(counter - counter_at_tick)"),
     ("the same count twice", "(counter_read() - counter_at_tick);",
      "(counter_read() - counter_at_tick - 1) + 1ULL;"),
+    ("twice during uptime_fine", "if (ticks == before)\n            return now;",
+     "return ticks == before ? now : uptime + (counter_read() - counter_at_tick);"),
+    ("twice during uptime_coarse", f"{BEGIN}    uint64_t whole = uptime;\n{END}",
+     "uint32_t seen = ticks; uint64_t whole = uptime; if (ticks != seen) whole = uptime;"),
+    ("twice during ticket_take", f"{BEGIN}    uint32_t ticket", "uint32_t ticket",
+     f"next_ticket = ticket + 1;\n{END}",
+     "if (!__sync_bool_compare_and_swap(&next_ticket, ticket, ticket + 1))"
+     "{ ticket = next_ticket; next_ticket = ticket + 1; }"),
+    ("the only function that moves", "for (;;) {",
+     f"{BEGIN} uptime_tick(); {END} for (;;) {{"),
+    ("still go 0, 1, 2?", "return ticket;", "return ticket + 1;"),
+    ("keep the promise", "return whole;", "return whole + (counter_read() - counter_at_tick);"),
 ]
 
 LOSSES = [

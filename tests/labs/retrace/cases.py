@@ -26,6 +26,13 @@ MISTAKES = [
     ("memory next to *seen_low", "*seen_low = true", "*(int *)seen_low = 1, *seen_low = true"),
     (LEFT_OFF, "while", CLI + "while"),
     (LET_IN, "*seen_low = true;", "{" + A_MOMENT_OPEN + "*seen_low = true; }"),
+    ("like any other deadline", IN_TIME, f"!deadline || {IN_TIME}"),
+    ("no limit or clock of your own", f"while ({IN_TIME})",
+     f"for (uint64_t end = clock_ns() + 50000000; {IN_TIME} && clock_ns() < end;)"),
+    ("does a resumed wait end at the deadline", f"while ({IN_TIME})",
+     f"bool resumed = *seen_low; while (resumed || {IN_TIME})"),
+    ("without delay?", "return true;",
+     "{ for (uint64_t t = clock_ns(); clock_ns() - t < 300000;) {} return true; }"),
 ]
 
 LOSSES = [

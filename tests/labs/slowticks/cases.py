@@ -17,6 +17,10 @@ MISTAKES = [
      "slow->count = (slow->count + 1) % 1573040"),
     ("memory next to *slow", "slow->remainder = sum", "*(uint64_t *)&slow->remainder = sum"),
     (TURNED_ON, "slow->count++;", CLI + "slow->count++;" + STI),
+    ("one unit less than a slow tick", "sum >= SLOW_TICK_LENGTH", "sum >= UINT32_MAX",
+     "sum -= SLOW_TICK_LENGTH", "sum -= sum == UINT32_MAX ? sum : SLOW_TICK_LENGTH"),
+    ("two lengths of 0", "+ length", "+ (length ? length : SLOW_TICK_LENGTH)"),
+    ("does every unit end up", "+ length", "+ length / 2"),
 ]
 
 LOSSES = [

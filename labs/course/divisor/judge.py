@@ -26,7 +26,7 @@ def hint_for(hz: float, got: int) -> str:
         return "too fast for the chip: is it limited to PIT_MIN_DIVISOR, however large hz is?"
     if got == 0:
         return "nothing is worked out yet: how many input clocks are there in one period?"
-    if hz != int(hz) and got == min(LARGEST, round(PIT_HZ / int(hz))):
+    if abs(got - exact) > 1 and got == min(LARGEST, round(PIT_HZ / int(hz))):
         return f"that is the divisor for {int(hz)} Hz: is the fraction of hz lost?"
     if got == (round(exact) - LARGEST) % 2**32:
         return "does the divisor pass through a signed type of 16 bits?"

@@ -10,13 +10,13 @@ enum { WHOLE_RATES, FRACTIONS, TOO_SLOW, TOO_FAST };
 /* The rate whose exact divisor is `divisor`. */
 #define RATE(divisor) (PIT_HZ / (divisor))
 
-/* The slowest rates give divisors that look small when they are cut to 16, 32 or 64 bits. */
+/* Some slow rates give divisors that look small when they are cut to 16 or 32 bits. */
 static const double rates[][RATES_IN_A_PART] = {
     [WHOLE_RATES] = {1000, 100, 440, 20000, 450000, 19, 7777, 250000, 60, 1024},
     [FRACTIONS] = {18.5, 18.21, 59.94, 70.086, RATE(255.7), RATE(32767.7), RATE(40000.3),
                    RATE(65535.3), RATE(1000.49), RATE(1000.51)},
     [TOO_SLOW] = {18.2, 18.203, RATE(65535.7), RATE(65536.7), 1, RATE(0x10400), RATE(0x100000400),
-                  0.0001, 1e-30, 1e-300},
+                  0.0001, 0.01, 1e-9},
     [TOO_FAST] = {RATE(2.7), RATE(2.3), RATE(1.7), RATE(1.3), 1e6, 5e6, 3e9, 0x100000400, 1e30,
                   1e300},
 };

@@ -63,11 +63,11 @@ def judge(step: Step, what: str, hint: str, if_late: str = "", late_us: int = LA
     ends = len(step.written_to(LAPIC_EOI))
     require(ends or not step["interrupts"], f"{what}, the timer's interrupt was never ended",
             "does the handler write to the local APIC's end-of-interrupt register?")
+    require(not step["rang_unlocked"], f"{what}, one rang with interrupts on",
+            "is `ring` called only from the handler, or inside a critical section?")
     require(not step["flag_changed"], f"{what}, the interrupt flag was not left as it was found",
             "does each critical section end by putting the flag back, on every path, and from a "
             "local variable?")
-    require(not step["rang_unlocked"], f"{what}, one rang with interrupts on",
-            "is `ring` called only from the handler, or inside a critical section?")
     require(not step["unasked"], f"{what}, one rang twice", QUEUE)
     require(not step["early_us"], f"{what}, the wait ended {step['early_us']:,} us early",
             "an interrupt is no proof that the time has come: is the deadline compared with "
@@ -122,9 +122,7 @@ def check_alarms(boot: Boot) -> None:
            "is it out of the queue before it rings, and the queue read afresh afterwards?")
     series(boot, "with a `ring` that sets two other alarms",
            "a `ring` may change the queue: is the queue read afresh afterwards?")
-    series(boot, "with a `ring` that works for 20,000 us",
-           "time moves on during a `ring`: is the next wait worked out from a new now_us()?")
-    boot.seen.append("equal, past and repeated deadlines ring, also after a slow `ring`")
+    boot.seen.append("equal, past and repeated deadlines ring")
 
 
 def check_sleep(boot: Boot) -> None:
@@ -136,9 +134,6 @@ def check_sleep(boot: Boot) -> None:
     require(slept["interrupts"] <= 2 * (slept["set"] + 1) + 1,
             f"in one sleep with two alarms, the timer interrupted {slept['interrupts']} times",
             "is the timer set for the whole wait?")
-    what = "in a sleep whose deadline had passed"
-    hint = "there is nothing to wait for: does sleep_until return at once?"
-    judge(boot.step("alarms", what, hint, limit_s=10), what, hint)
     boot.seen.append("sleep_until halts, and wakes on time")
 
 
@@ -153,6 +148,12 @@ def check_races(boot: Boot) -> None:
                   "test and the next hlt: is there a cli before each test?")
     dangling = ("the time may have come before the alarm has rung: can sleep_until return while "
                 "its alarm is still in the queue?")
+    series(boot, "with a `ring` that works for 20,000 us",
+           "time moves on during a `ring`: is the next wait worked out from a new now_us()?")
+    what = "in a sleep whose deadline had passed"
+    step = boot.step("alarms", what, dangling, limit_s=10)
+    judge(step, what, lost if step["interrupts"] else
+          "the timer did not interrupt: does sleep_until halt with no alarm to end the halt?")
     for what, hint, if_stopped in (
             ("with an alarm falling due in the middle of an alarm_set", shared, shared),
             ("with an alarm falling due in the middle of the handler", passing, QUEUE),
@@ -191,7 +192,7 @@ LAB = Lab(
     "oneshot", "alarms and sleep", lesson=12, minutes=120,
     files=["labs/oneshot.c"],
     solutions=["labs/course/oneshot/solution.c"],
-    setups=[PLAIN[0], FOR_RACES, FAST, PLAIN[1]],
+    setups=[*PLAIN, FOR_RACES, FAST],
     parts=[Part("the start", check_start, needs=[LOCAL_APIC]),
            Part("alarms", check_alarms, setups=PLAIN),
            Part("sleep_until", check_sleep, setups=PLAIN),

@@ -174,8 +174,6 @@ static void try_queue(void)
     series(2, (int64_t[]){STEP_US, 5 * STEP_US / 2}, 6);
     in_next_ring = set_two_others;
     series(2, (int64_t[]){STEP_US, 2 * STEP_US}, 3);
-    in_next_ring = work_slowly;
-    series(2, (int64_t[]){STEP_US, 5 * STEP_US / 2}, 4);
 }
 
 /* A tick and two alarms end the halt before the deadline. */
@@ -185,8 +183,6 @@ static void try_sleep(void)
     set(1, STEP_US, false);
     set(2, 2 * STEP_US, false);
     timed_sleep(3 * STEP_US);
-    report();
-    timed_sleep(-STEP_US);
     report();
 }
 
@@ -245,6 +241,11 @@ static void sweep(void (*scene)(uint32_t us))
 
 static void try_races(void)
 {
+    in_next_ring = work_slowly;
+    series(2, (int64_t[]){STEP_US, 5 * STEP_US / 2}, 4);
+    probe_tick_after(UINT16_MAX);
+    timed_sleep(-STEP_US);
+    report();
     sweep(due_in_alarm_set);
     sweep(due_in_handler);
     sweep(due_before_halt);

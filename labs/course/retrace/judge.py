@@ -82,10 +82,6 @@ def check_deadline(boot: Boot) -> None:
     expect_edge(boot, "with a deadline 4.3 s away", whole)
     when = "with a deadline of 0"
     expect(wait(boot, when), when, False, 0, "0 has passed: is it taken like any other deadline?")
-    when = "with *seen_low true and the bit low until the deadline"
-    waited = wait(boot, when)
-    expect(waited, when, False, waited["allowed"],
-           "no retrace began: does a resumed wait end at the deadline too, with false?")
     when = "with the bit low for 2 s, on a clock that runs 1,024 times as fast"
     waited = wait(boot, when)
     expect(waited, when, False, waited["allowed"],
@@ -107,7 +103,10 @@ def check_resuming(boot: Boot) -> None:
            "the edge came between two calls: is the caller's *seen_low used?")
     expect_edge(boot, "with *seen_low true and the bit still low",
                 "*seen_low is only half of an edge: does it still wait for the bit to be high?")
-    waited = wait(boot, "in a second call that runs out")
+    when = "in a second call that runs out"
+    waited = wait(boot, when)
+    require(not waited["found"], f"{when}, it returned true",
+            "no retrace began in time: does a resumed wait end at the deadline too, with false?")
     require(waited["seen_low"], "a second call ran out, and cleared *seen_low",
             "a third call needs it too: is *seen_low kept once it is true?")
     boot.seen.append("a wait can be split over several calls")

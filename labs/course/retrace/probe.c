@@ -119,7 +119,6 @@ void probe_main(void)
         try_wait(await_edge(), MID_FRAME_NS, 0, false, 0);
         try_wait(await_edge(), MID_FRAME_NS, 0, false, WRAP_NS + SHORT_NS);
         try_wait(await_edge(), MID_FRAME_NS, 0, false, TIME_ZERO);
-        try_wait(await_edge(), MID_FRAME_NS, 0, true, SHORT_NS);
         clock_shift = FAST_CLOCK_SHIFT; /* By this clock, the bit is stuck for two seconds. */
         try_wait(await_edge(), MID_FRAME_NS, 0, false, SHORT_NS);
         clock_shift = 0;

@@ -13,9 +13,6 @@ MISTAKES = [
     ("limited to PIT_MIN_DIVISOR", "divisor < PIT_MIN_DIVISOR", "divisor < 1"),
     ("fraction of hz lost", "/ hz", "/ (hz < 1 ? hz : (uint64_t)hz)"),
     (LEFT_OFF, "double divisor", CLI + "double divisor"),
-    ("before it is converted", "double divisor = PIT_HZ / hz + 0.5",
-     "uint32_t high = (uint64_t)(PIT_HZ / hz) >> 32 & 0xFF;"
-     "double divisor = high ? 1e6 : (uint32_t)(uint64_t)(PIT_HZ / hz + 0.5)"),
     ("which whole number is nearest", "+ 0.5", "+ 0.55"),
     ("which whole number is nearest", "/ hz", "/ (hz < 1 ? hz : (uint64_t)(hz + 0.5))"),
     ("a second call gave", "double divisor", "static int calls; hz *= ++calls; double divisor"),

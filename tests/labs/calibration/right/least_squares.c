@@ -18,7 +18,6 @@ static inline double square_root(double value)
     return value;
 }
 
-
 void line_fit_add(struct line_fit *fit, double x, double y, double weight)
 {
     double dx = x - fit->mean_x;

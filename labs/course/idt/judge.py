@@ -14,7 +14,9 @@ SETUPS = [Setup("pc", (0x30, 0x99, 0x89ABCDEF, 0x20)),
 
 VECTORS, GATE_SIZE, CODE_SELECTOR = 256, 8, 0x08
 PRESENT, PRIVILEGE, KIND, INTERRUPT_GATE, TRAP_GATE = 0x80, 0x60, 0x1F, 0x0E, 0x0F
-CARRY_AND_DIRECTION = 1 << 0 | 1 << 10
+CARRY, DIRECTION = 1 << 0, 1 << 10
+NO_TABLE = (0, 1)  # the address and the limit that the probe leaves in the IDT register
+GENERAL_PROTECTION, BAD_SELECTOR = 13, 0x1230  # as in probe_registers.asm
 REGISTERS = {name: 0x11111111 * number  # as in probe_registers.asm
              for number, name in enumerate("eax ecx edx ebx ebp esi edi".split(), 1)}
 
@@ -52,11 +54,18 @@ def check_table(boot: Boot) -> None:
     cpu = boot.machine.cpu()
     base, limit = cpu.idt_base, cpu.idt_limit
     observed = f"the CPU's IDT register holds the address {base:#x} and the limit {limit}"
-    require(base != 0 or limit not in (0, 0x3FF, 0xFFFF), f"{observed}, as the loader left it",
+    require((base, limit) != NO_TABLE, f"{observed}, as it did before idt_load",
             "does idt_load execute lidt?")
-    require(base in KERNEL_MEMORY, f"{observed}; that is not in the kernel",
-            "lidt reads 6 bytes from memory, the limit and then the address: is its operand those "
-            "bytes themselves, and packed, with no padding between the two?")
+    is_padded = limit == VECTORS * GATE_SIZE - 1 and any(
+        symbol.address & 0xFFFF == base >> 16 and not symbol.is_function for symbol in boot.symbols)
+    require(base in KERNEL_MEMORY or not is_padded, f"{observed}; that is not in the kernel",
+            "the limit is right, and the address comes 2 bytes late: is lidt's operand packed, "
+            "with no padding between the two?")
+    require(base in KERNEL_MEMORY and symbol_at(boot.symbols, base),
+            f"{observed}; no table is there",
+            "those are the 6 bytes that lay at lidt's operand when it ran. It needs the limit "
+            "there, and then the address. The compiler need not store them first unless the asm "
+            'says that it reads them, with an "m" operand or a "memory" clobber.')
     require(limit == VECTORS * GATE_SIZE - 1, observed,
             "the limit is the offset of the table's last byte: are there 256 gates of 8 bytes?")
     judge_room(boot, base)
@@ -75,41 +84,53 @@ def compare(step: Step, wanted: dict[str, int], where: str, hint: str) -> None:
         require(step[name] == value, f"{where}, {name} is {step[name]:#x}, not {value:#x}", hint)
 
 
-def judge_flags(landed: Step, were_on: int, when: str, hint: str) -> None:
-    wanted = CARRY_AND_DIRECTION | INTERRUPTS_ON * were_on
-    require(landed["eflags"] & (CARRY_AND_DIRECTION | INTERRUPTS_ON) == wanted,
-            f"{when}, the program's flags have changed", hint)
+def judge_flags(step: Step, wanted: int, when: str, hint: str) -> None:
+    flags = step["eflags"] & (CARRY | DIRECTION | INTERRUPTS_ON)
+    require(flags == wanted, f"{when}, the carry, direction and interrupt flags are {flags:#x}, "
+            f"not {wanted:#x}", hint)
 
 
 def judge_return(boot: Boot, were_on: int, when: str, hint: str) -> None:
+    """The handler has inverted each register in the frame, and the carry flag."""
     landed = boot.step("landed", f"on the way back {when}", hint)
     require(landed["error_code"] == 0, f"back {when}, ESP is not what it was", hint)
-    compare(landed, REGISTERS | {"esi": REGISTERS["esi"] ^ 0xFFFFFFFF},
-            f"back {when}, whose handler changed only the frame's esi", hint)
-    judge_flags(landed, were_on, f"back {when}",
-                "does the stub end in iretd, and leave the frame's eflags alone?")
+    for name, value in REGISTERS.items():
+        compare(landed, {name: value ^ 0xFFFFFFFF}, f"back {when}",
+                "that is its value from before the handler changed the frame: is every register "
+                "loaded from the frame?" if landed[name] == value else hint)
+    judge_flags(landed, DIRECTION | INTERRUPTS_ON * were_on, f"back {when}",
+                "the program must get just the eflags that the handler left in the frame")
 
 
-def check_stub(boot: Boot) -> None:
-    vector, raised_at = boot.setup.numbers[0], boot.last("loaded")["raised"]
-    when = f"after `int {vector}`"
+def judge_frame(boot: Boot, when: str, vector: int, error_code: int, eip: int) -> None:
     frame = boot.step("frame", when, "does common_stub, in the .asm file, call interrupt_dispatch?")
-    compare(frame, {"vector": vector, "eip": raised_at, "cs": CODE_SELECTOR},
-            "in the frame that interrupt_dispatch got",
+    where = f"{when}, in the frame that interrupt_dispatch got"
+    compare(frame, {"vector": vector, "eip": eip, "cs": CODE_SELECTOR}, where,
             "are the eight registers pushed, and then the address of the last as the argument?")
-    compare(frame, REGISTERS, "in the frame that interrupt_dispatch got",
+    compare(frame, REGISTERS, where,
             "are the registers saved before any is changed, in the order of struct frame?")
+    untouched = "it was on the stack before common_stub ran: does the stub leave it alone?"
+    compare(frame, {"error_code": error_code}, where, untouched)
+    judge_flags(frame, CARRY | DIRECTION, where, untouched)
     require(not frame["direction"], "interrupt_dispatch was called with the direction flag set",
             "C's string instructions would run backward: does the stub clear the flag?")
 
+
+def check_stub(boot: Boot) -> None:
+    vector, loaded = boot.setup.numbers[0], boot.last("loaded")
+    judge_frame(boot, f"after `int {vector}`", vector, 0, loaded["raised"])
     unwinding = ("does the stub drop the argument, restore the registers, drop the vector and the "
                  "error code, and end in iretd?")
     judge_return(boot, False, f"from `int {vector}`", unwinding)
+    judge_frame(boot, "after exception 13", GENERAL_PROTECTION, BAD_SELECTOR, loaded["faults"])
+    judge_return(boot, False, "from exception 13",
+                 "this one has an error code, and its handler changed the frame's eip: does the "
+                 "stub treat every frame alike, and return to the eip in it?")
     boot.seen.append("the stub builds the frame, and restores every register from it")
 
     ticks = boot.step("ticks", "with the PIT running", unwinding)
     require(ticks["count"] >= 20, f"only {ticks['count']} of 20 ticks arrived",
-            "does the stub leave the end of interrupt to the handler, and end in iretd?")
+            "the stub was right for `int`, and a tick needs nothing more from it")
     boot.seen.append("the PIT's interrupts arrive through your gate")
 
 
@@ -126,14 +147,14 @@ def check_disturbed_stub(boot: Boot) -> None:
 
 
 def check_division(boot: Boot) -> None:
-    for _ in range(3):
+    for resume, were_on in ((1, False), (2, True), (2, False)):
         case = boot.step("dividing", "in idt_set_gate or catch_divide_errors",
                          "does catch_divide_errors only install a handler?")
         landed = boot.step(
             "landed", "after a division by zero",
-            "is your handler on vector 0, and does it change the frame's eip? The saved one is "
-            "that of the division, which would fail again.")
-        require(landed["vector"] == case["resume"],
+            "the program must arrive at `resume` when the handler of vector 0 returns. The saved "
+            "eip is that of the division, which would fail again.")
+        require(landed["vector"] == resume,
                 "after a division by zero, the program did not go on at `resume`",
                 "is the frame's eip set to the `resume` of the latest call?")
         require(landed["error_code"] == 0, "at `resume`, ESP is not what it was at the division",
@@ -142,7 +163,7 @@ def check_division(boot: Boot) -> None:
                 "is the frame's eax set to the division's address, before that is overwritten?")
         compare(landed, REGISTERS | {"eax": case["at"]}, "at `resume`",
                 "does the handler change only the frame's eax and eip?")
-        judge_flags(landed, case["on"], "at `resume`",
+        judge_flags(landed, CARRY | DIRECTION | INTERRUPTS_ON * were_on, "at `resume`",
                     "does the handler change only the frame's eax and eip?")
     boot.seen.append("three divisions by zero were caught")
 

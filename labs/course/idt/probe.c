@@ -3,12 +3,14 @@
 
 enum { VECTOR, SPARE_VECTOR, SPARE_ADDRESS, IRQ0_VECTOR };
 
-#define VECTOR_BREAKPOINT 3
+#define VECTOR_BREAKPOINT         3
+#define VECTOR_GENERAL_PROTECTION 13
+#define EFLAGS_CARRY              0x01
 
 /* probe_registers.asm */
 void probe_run(void (*code)(void));
 void probe_raise(void), probe_raised(void), probe_byte_division(void), probe_word_division(void);
-void probe_resume_1(void), probe_resume_2(void);
+void probe_bad_selector(void), probe_resume_1(void), probe_resume_2(void);
 extern uint8_t probe_raised_vector;
 void probe_landed(struct frame registers);
 
@@ -38,9 +40,22 @@ void probe_landed(struct frame registers)
     show("landed", &registers, 0);
 }
 
-static void change_esi(struct frame *frame)
+static void change_registers(struct frame *frame)
 {
+    frame->eax = ~frame->eax;
+    frame->ecx = ~frame->ecx;
+    frame->edx = ~frame->edx;
+    frame->ebx = ~frame->ebx;
+    frame->ebp = ~frame->ebp;
     frame->esi = ~frame->esi;
+    frame->edi = ~frame->edi;
+    frame->eflags ^= EFLAGS_CARRY;
+}
+
+static void skip_the_fault(struct frame *frame)
+{
+    change_registers(frame);
+    frame->eip = (uint32_t)probe_raised;
 }
 
 static void do_nothing(struct frame *frame)
@@ -53,7 +68,7 @@ static void disturb(struct frame *frame)
 {
     __asm__ volatile("int $3" : : : "memory");
     call_begin(false);
-    change_esi(frame);
+    change_registers(frame);
 }
 
 static void try_disturbed_stub(void)
@@ -77,7 +92,7 @@ static void try_divisions(void)
         if (i < 2)
             catch_divide_errors(i == 0 ? probe_resume_1 : probe_resume_2);
         call_end();
-        OBSERVE("dividing at=%u resume=%u on=%u", (uint32_t)divisions[i], i == 0 ? 1 : 2, i == 1);
+        OBSERVE("dividing at=%u", (uint32_t)divisions[i]);
         if (i == 1)
             interrupts_on();
         probe_run(divisions[i]);
@@ -86,14 +101,22 @@ static void try_divisions(void)
 
 void probe_main(void)
 {
+    static const uint16_t no_table[3] = {1, 0, 0}; /* The judge sees if lidt has replaced this. */
+    __asm__ volatile("lidt (%0)" : : "r"(no_table) : "memory");
     interrupts_start();
     idt_set_gate(SETUP[SPARE_VECTOR], (void (*)(void))SETUP[SPARE_ADDRESS]);
-    OBSERVE("loaded stubs=%u raised=%u", (uint32_t)interrupt_stubs, (uint32_t)probe_raised);
+    OBSERVE("loaded stubs=%u raised=%u faults=%u", (uint32_t)interrupt_stubs,
+            (uint32_t)probe_raised, (uint32_t)probe_bad_selector);
 
-    interrupt_set_handler(SETUP[VECTOR], change_esi);
+    interrupt_set_handler(SETUP[VECTOR], change_registers);
     probe_raised_vector = SETUP[VECTOR];
     show_next_frame = true;
     probe_run(probe_raise);
+
+    interrupt_set_handler(VECTOR_GENERAL_PROTECTION, skip_the_fault);
+    show_next_frame = true;
+    probe_run(probe_bad_selector);
+    interrupt_set_handler(VECTOR_GENERAL_PROTECTION, 0);
 
     interrupt_set_handler(SETUP[IRQ0_VECTOR], pit_interrupt);
     pic_start(SETUP[IRQ0_VECTOR], SETUP[IRQ0_VECTOR] + 8);

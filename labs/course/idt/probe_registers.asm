@@ -2,10 +2,12 @@
 
 extern probe_landed
 global probe_run, probe_raise, probe_raised, probe_raised_vector, probe_resume_1, probe_resume_2
+global probe_bad_selector:function
 global probe_byte_division:function, probe_word_division:function
 
 section .data
 zero:       dd 0
+no_segment: dw 0x1230               ; This selector is far past the end of the GDT.
 code:       dd 0
 esp_before: dd 0
 esp_after:  dd 0
@@ -34,6 +36,10 @@ probe_raise:
 probe_raised_vector:
     db 0
 probe_raised:
+    jmp landed
+
+probe_bad_selector:                 ; The CPU pushes the selector as an error code.
+    mov fs, [no_segment]
     jmp landed
 
 probe_byte_division:

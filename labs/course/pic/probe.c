@@ -1,27 +1,44 @@
-/* Lab pic: opens lines one by one, and then has real devices interrupt on three of them. */
+/* Lab pic: opens lines one by one, and then has real devices interrupt on five of them. */
 #include "labs/course/probe.h"
 
-enum { MASTER_VECTOR, SLAVE_VECTOR, FIRST_LINE, LINES = 9, IRQ_RTC = 8 };
+enum { MASTER_VECTOR, SLAVE_VECTOR, FIRST_LINE, LINES = 12, IRQ_RTC = 8, IRQ_MOUSE = 12 };
+
+#define PORT_8042_DATA    0x60
+#define PORT_8042_COMMAND 0x64
+#define WRITE_MODE        0x60
+#define MODE_BOTH_IRQS    0x03
+#define ECHO_AS_KEYBOARD  0xD2 /* The next byte written comes back, and raises IRQ1. */
+#define ECHO_AS_MOUSE     0xD3 /* This does the same with IRQ12. */
+
+#define PORT_MASTER_MASK 0x21
+#define PORT_SLAVE_MASK  0xA1
 
 static int line;
-static bool then_spurious;
+static bool then_spurious, irq7_has_a_driver;
 static volatile uint32_t arrived;
 
 static void handler(struct frame *frame)
 {
     probe_set_irq7(false);
     probe_set_irq8(false);
+    in8(PORT_8042_DATA);
     OBSERVE("taken irq=%u arrived=1 vector=%u", line, frame->vector);
     if (then_spurious) {
         pic_irq7_interrupt(frame);
         OBSERVE("spurious");
     }
-    if (line == IRQ_SPURIOUS)
+    if (line == IRQ_SPURIOUS && !irq7_has_a_driver)
         pic_irq7_interrupt(frame);
     else
         pic_end_of_interrupt(line);
     OBSERVE("ended");
     arrived = 1;
+}
+
+static void tell_8042(uint8_t command, uint8_t byte)
+{
+    out8(PORT_8042_COMMAND, command);
+    out8(PORT_8042_DATA, byte);
 }
 
 static void take(int irq)
@@ -30,6 +47,8 @@ static void take(int irq)
     arrived = 0;
     if (irq == IRQ_PIT)
         probe_tick_after(100);
+    if (irq == IRQ_KEYBOARD || irq == IRQ_MOUSE)
+        tell_8042(irq == IRQ_MOUSE ? ECHO_AS_MOUSE : ECHO_AS_KEYBOARD, 0);
     probe_set_irq7(irq == IRQ_SPURIOUS);
     probe_set_irq8(irq == IRQ_RTC);
     probe_wait(&arrived, 1, 10 * CYCLES_PER_MS);
@@ -43,6 +62,9 @@ void probe_main(void)
     for (int vector = 32; vector < VECTORS; vector++)
         interrupt_set_handler(vector, handler);
     probe_tick_after(1); /* After this the PIT is silent. */
+    tell_8042(WRITE_MODE, MODE_BOTH_IRQS);
+    out8(PORT_MASTER_MASK, 0); /* Firmware may leave any line open. */
+    out8(PORT_SLAVE_MASK, 0);
     OBSERVE("ready");
     pic_start(SETUP[MASTER_VECTOR], SETUP[SLAVE_VECTOR]);
     OBSERVE("started");
@@ -54,7 +76,11 @@ void probe_main(void)
         take(IRQ_PIT);
         take(IRQ_RTC);
         take(IRQ_SPURIOUS);
+        take(IRQ_KEYBOARD);
+        take(IRQ_MOUSE);
     }
+    irq7_has_a_driver = true;
+    take(IRQ_SPURIOUS);
     for (int irq = 0; irq < 16; irq++) {
         pic_end_of_interrupt(irq);
         OBSERVE("ended");
@@ -65,4 +91,6 @@ void probe_main(void)
     OBSERVE("spurious");
     then_spurious = true;
     take(IRQ_PIT);
+    take(IRQ_KEYBOARD);
+    take(IRQ_MOUSE);
 }

@@ -30,7 +30,7 @@ void probe_sees(struct frame *frame)
 static void start(uint32_t divisor)
 {
     pit_start(divisor);
-    OBSERVE("started divisor=%u timed=%u", divisor, divisor >= FASTEST_TIMED);
+    OBSERVE("started");
 }
 
 static void time_ticks(uint32_t divisor)
@@ -40,8 +40,8 @@ static void time_ticks(uint32_t divisor)
     is_timing = true;
     probe_wait(&arrived, wanted, (wanted + 2ULL) * divisor * CYCLES_PER_PIT_CLOCK);
     is_timing = false;
-    OBSERVE("ran wanted=%u arrived=%u counted=%u periods=%u cycles=%llu", wanted, arrived,
-            pit_ticks - before, PERIODS, last_at - first_at);
+    OBSERVE("ran arrived=%u counted=%u cycles=%llu", arrived, pit_ticks - before,
+            last_at - first_at);
 }
 
 /* Real ticks would take too long, so the probe calls the handler itself. */
@@ -53,7 +53,7 @@ static void count_far(void)
             pit_interrupt(&(struct frame){.vector = SETUP[IRQ0_VECTOR]});
             calls++;
         }
-        OBSERVE("counted wanted=%u ticks=%u", before + calls, pit_ticks);
+        OBSERVE("counted before=%u calls=%u ticks=%u", before, calls, pit_ticks);
     }
 }
 

@@ -5,7 +5,7 @@ from tests.labs.snippets import CLI, OUTSIDE
 UNTOUCHED = "does idt_load execute lidt?"
 
 MISTAKES = [
-    ("and packed", "__attribute__((packed))", ""),
+    ("operand packed", "__attribute__((packed))", ""),
     ("the table's last byte", "sizeof idt - 1", "VECTORS - 1"),
     ("a trap gate leaves", "0x0E", "0x0F"),
     ("the high half of the address", "(uint32_t)stub >> 16", "0x10"),
@@ -27,4 +27,15 @@ MISTAKES = [
      "    idt[vector] =", "idt = table; idt[vector] =", "sizeof idt - 1", "2047",
      "section .text\n",
      "section .bss\nglobal table\ntable: resq 255\nspare: resq 2\nsection .text\n"),
+    ("says that it reads them",
+     '"lidt %0" : : "m"(place) : "memory"', '"lidt (%0)" : : "r"(&place)'),
+    ("gate 153", "    idt[vector] =", "if (!idt[vector].type) idt[vector] ="),
+    ("privilege level 0", "0x80", "0xE0"),
+    ("is every register loaded from the frame?", "    popad\n", "mov [esp + 16], ebx\npopad\n"),
+    ("error_code is 0x0, not 0x1230", "    push esp ", "mov dword [esp + 36], 0\npush esp "),
+    ("does the stub leave it alone?", "    cld ", "cld\nand dword [esp + 52], ~0x400 "),
+    ("treat every frame alike", "    add esp, 8 ",
+     "cmp dword [esp], 13\njne .plain\nadd esp, 4\n.plain: add esp, 8 "),
+    ("of the latest call", "    resume_at = resume;", "if (!resume_at) resume_at = resume;"),
+    ("the division's address", "frame->eax = frame->eip;", ""),
 ]

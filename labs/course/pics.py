@@ -21,6 +21,7 @@ class Pic:
         self.awaited: list[int] = []
         self.mask = 0
         self.reads_in_service = False  # Otherwise the command port gives the requests, the IRR.
+        self.was_asked_in_service = False  # at any time
 
     def write(self, port: int, value: int) -> None:
         if port == self.port and value & ICW1_START:
@@ -28,6 +29,7 @@ class Pic:
             self.awaited = [2] + [3] * (not value & ICW1_SINGLE) + [4] * (value & ICW1_WITH_ICW4)
         elif port == self.port and value & OCW3 and value & OCW3_CHOOSE_REGISTER:
             self.reads_in_service = bool(value & OCW3_IN_SERVICE)
+            self.was_asked_in_service |= self.reads_in_service
         elif port == self.port + 1 and self.awaited:
             self.words[self.awaited.pop(0)] = value
         elif port == self.port + 1:

@@ -71,6 +71,9 @@ def judge_ending(boot: Boot, irq: int, in_service: bool = True, may_be_spurious:
                  ) -> None:
     call = "pic_irq7_interrupt" if may_be_spurious else f"pic_end_of_interrupt({irq})"
     ended = boot.step("ended", f"in {call}", RETURNS)
+    # A line that is not in service may go without, if the answer can have asked the chip about it.
+    may_skip = {MASTER: True, SLAVE: irq == 15 or not ends_of_interrupt(ended, MASTER)
+                or Pics(boot.steps).slave.was_asked_in_service}
     for chip, name, line in ((MASTER, "master", CASCADE if irq >= 8 else irq),
                              (SLAVE, "slave", irq - 8)):
         words, wanted = ends_of_interrupt(ended, chip), int(line >= 0)
@@ -84,7 +87,8 @@ def judge_ending(boot: Boot, irq: int, in_service: bool = True, may_be_spurious:
             hint = "a slave's line is in service at both chips: do both get one?"
         else:
             hint = "does each chip that passed it on get one, at its command port, and no other?"
-        require(len(words) == wanted or not words and not in_service, observed, hint)
+        require(len(words) == wanted or not words and not in_service and may_skip[chip],
+                observed, hint)
         require_right_line(words, line, f"in {call}, the {name} got")
 
 
@@ -106,20 +110,20 @@ def check_spurious(boot: Boot, when: str, hint: str) -> None:
 
 
 def check_endings(boot: Boot) -> None:
-    for irq in (0, 8, 7, 1, 12) * 2:
+    for irq in (0, 8, 7, 1) * 2:
         take(boot, irq)
         judge_ending(boot, irq, may_be_spurious=irq == 7)
     take(boot, 7)
     judge_ending(boot, 7)
     for irq in range(16):
         judge_ending(boot, irq, in_service=False)
-    boot.seen.append("IRQ0, IRQ1, IRQ7, IRQ8 and IRQ12 arrive on their vectors, and are ended")
+    boot.seen.append("IRQ0, IRQ1, IRQ7 and IRQ8 arrive on their vectors, and are ended")
 
 
 def check_irq7(boot: Boot) -> None:
     check_spurious(boot, "with nothing in service",
                    "the in-service register was 0: does it decide if IRQ7 is real?")
-    for irq in (0, 1, 12):
+    for irq in (0, 1, 8):
         take(boot, irq)
         check_spurious(boot, f"during IRQ{irq}'s handler", "is bit 7 tested, and no other?")
         judge_ending(boot, irq)

@@ -1,14 +1,11 @@
-/* Lab pic: opens lines one by one, and then has real devices interrupt on five of them. */
+/* Lab pic: opens lines one by one, and then has real devices interrupt on four of them. */
 #include "labs/course/probe.h"
 
-enum { MASTER_VECTOR, SLAVE_VECTOR, FIRST_LINE, LINES = 12, IRQ_RTC = 8, IRQ_MOUSE = 12 };
+enum { MASTER_VECTOR, SLAVE_VECTOR, FIRST_LINE, LINES = 12, IRQ_RTC = 8 };
 
 #define PORT_8042_DATA    0x60
 #define PORT_8042_COMMAND 0x64
-#define WRITE_MODE        0x60
-#define MODE_BOTH_IRQS    0x03
 #define ECHO_AS_KEYBOARD  0xD2 /* The next byte written comes back, and raises IRQ1. */
-#define ECHO_AS_MOUSE     0xD3 /* This does the same with IRQ12. */
 
 #define PORT_MASTER_MASK 0x21
 #define PORT_SLAVE_MASK  0xA1
@@ -35,20 +32,16 @@ static void handler(struct frame *frame)
     arrived = 1;
 }
 
-static void tell_8042(uint8_t command, uint8_t byte)
-{
-    out8(PORT_8042_COMMAND, command);
-    out8(PORT_8042_DATA, byte);
-}
-
 static void take(int irq)
 {
     line = irq;
     arrived = 0;
     if (irq == IRQ_PIT)
         probe_tick_after(100);
-    if (irq == IRQ_KEYBOARD || irq == IRQ_MOUSE)
-        tell_8042(irq == IRQ_MOUSE ? ECHO_AS_MOUSE : ECHO_AS_KEYBOARD, 0);
+    if (irq == IRQ_KEYBOARD) {
+        out8(PORT_8042_COMMAND, ECHO_AS_KEYBOARD);
+        out8(PORT_8042_DATA, 0);
+    }
     probe_set_irq7(irq == IRQ_SPURIOUS);
     probe_set_irq8(irq == IRQ_RTC);
     probe_wait(&arrived, 1, 10 * CYCLES_PER_MS);
@@ -61,8 +54,7 @@ void probe_main(void)
     interrupts_start();
     for (int vector = 32; vector < VECTORS; vector++)
         interrupt_set_handler(vector, handler);
-    probe_tick_after(1); /* After this the PIT is silent. */
-    tell_8042(WRITE_MODE, MODE_BOTH_IRQS);
+    probe_tick_after(1);       /* After this the PIT is silent. */
     out8(PORT_MASTER_MASK, 0); /* Firmware may leave any line open. */
     out8(PORT_SLAVE_MASK, 0);
     OBSERVE("ready");
@@ -77,7 +69,6 @@ void probe_main(void)
         take(IRQ_RTC);
         take(IRQ_SPURIOUS);
         take(IRQ_KEYBOARD);
-        take(IRQ_MOUSE);
     }
     irq7_has_a_driver = true;
     take(IRQ_SPURIOUS);
@@ -92,5 +83,5 @@ void probe_main(void)
     then_spurious = true;
     take(IRQ_PIT);
     take(IRQ_KEYBOARD);
-    take(IRQ_MOUSE);
+    take(IRQ_RTC);
 }

@@ -4,6 +4,11 @@ from tests.labs.snippets import OUTSIDE, STI, TURNED_ON
 
 UNTOUCHED = "the master got no ICW1"
 
+VARIANTS = [
+    ("the slave is asked first", "if (irq >= 8)",
+     "out8(SLAVE, 0x0B); if (irq >= 8 && in8(SLAVE) >> (irq - 8) & 1)"),
+]
+
 MISTAKES = [
     ("the slave as a number", "slave_vector, IRQ_CASCADE", "slave_vector, 4"),
     ("the vector that the caller gave", "SLAVE, slave_vector", "SLAVE, master_vector + 8"),
@@ -25,7 +30,7 @@ MISTAKES = [
     ("after pic_unmask(2) a slave's line", "    pic_unmask(IRQ_CASCADE);", "out8(0x21, 0xFB);",
      "    uint16_t mask_port",
      "if (irq == 2) { out8(0x21, in8(0x21) ^ 4); return; } int mask_port"),
-    ("pic_end_of_interrupt(12), the slave got 0", "irq >= 8", "irq == 8"),
+    ("pic_end_of_interrupt(9), the slave got 0", "irq >= 8", "irq == 8"),
     ("pic_end_of_interrupt(1), the master got 0", "    if (irq >= 8)",
      "if (irq == 1) return; if (irq >= 8)"),
     ("pic_end_of_interrupt(7), the master got 0", "    if (irq >= 8)",

@@ -1,5 +1,6 @@
-// Scales a picture down without spoiling a see-through background, as tools/pictures/sprite_scale.py does.
-// A canvas could scale it, but each browser would blur it in a way of its own.
+// Scales a picture down without spoiling a see-through background, as
+// tools/pictures/sprite_scale.py does. A canvas could scale it, but each browser would blur it in a
+// way of its own.
 
 const BACKGROUND_SHARE = 0.25; // of the border, for a colour to count as the background
 const AREA_TOLERANCE = 0.1; // how much a sharp outline may change the figure's area

@@ -121,6 +121,8 @@ void tick_reload_clocks_timer(void)
             timers[i]->start(tick.divisor);
         else
             timers[i]->stop();
+        /* The cost of a read is measured again, because the count may have stood still. */
+        clock_use(clock_counter(), clock_ns());
     }
 }
 

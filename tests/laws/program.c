@@ -90,14 +90,16 @@ static int64_t error_of(int64_t shown_ns, const struct reading *from, const stru
     return shown_ns > most_ns ? shown_ns - most_ns : shown_ns < least_ns ? shown_ns - least_ns : 0;
 }
 
-static int64_t longest_of_all_ns; /* of the handlers' calls */
+static volatile bool is_in_handler;
+static int64_t call_began_ns, longest_of_all_ns; /* of the handlers' calls */
 
 static void compare(const struct reading *from, const struct reading *to, bool is_sound)
 {
     int64_t passed_ns = to->after_ns - from->before.ns;
     int64_t excused_ns = stalls_since(from->before);
+    int64_t calls_ns = longest_of_all_ns + is_in_handler * (to->after_ns - call_began_ns);
     if (!is_sound) /* A chip that runs fast gains in each stall and call too. */
-        excused_ns += MOST_WRONG_NS + world.most_pace * (excused_ns + longest_of_all_ns);
+        excused_ns += MOST_WRONG_NS * world.slowness + world.most_pace * (excused_ns + calls_ns);
     int64_t error_ns = error_of(to->clock_ns - from->clock_ns, from, to);
     DEMAND(is_sound ? 1 : 5,
            __builtin_llabs(error_ns) <= 2 * MS * world.slowness + drift_in(passed_ns) + excused_ns,
@@ -140,7 +142,7 @@ static struct job {
 
 static volatile int64_t longest_call_ns; /* since the main loop last cleared it */
 static volatile int64_t longest_in_phase_ns;
-static volatile bool is_in_handler, is_ending;
+static volatile bool is_ending;
 static double tick_rate_hz, highest_hz; /* the last one set, and the highest of this phase */
 
 static void change_rate(double hz)
@@ -153,11 +155,11 @@ static void change_rate(double hz)
 static void do_job(struct job *job)
 {
     static struct reading last;
-    int64_t start_ns = world_ns();
+    call_began_ns = world_ns();
     DEMAND(3, !is_in_handler, "one handler interrupted another");
     is_in_handler = true;
     if (!program_first_call_ns)
-        program_first_call_ns = start_ns;
+        program_first_call_ns = call_began_ns;
     job->calls++;
     if (job->deed == SPIN_ON_CLOCK) {
         for (uint64_t deadline = deadline_after(job->work_ns); !deadline_passed(deadline);)
@@ -171,7 +173,7 @@ static void do_job(struct job *job)
     if (job->deed == READ_CLOCKS)
         check_clocks(&last);
     is_in_handler = false;
-    int64_t took_ns = world_ns() - start_ns;
+    int64_t took_ns = world_ns() - call_began_ns;
     if (took_ns > longest_call_ns)
         longest_call_ns = took_ns;
     if (took_ns > longest_of_all_ns)

@@ -17,7 +17,7 @@ static const double rates[][RATES_IN_A_PART] = {
                    RATE(65535.3), RATE(1000.49), RATE(1000.51)},
     [TOO_SLOW] = {18.2, 18.203, RATE(65535.7), RATE(65536.7), 1, RATE(0x10400), RATE(0x100000400),
                   0.0001, 0.01, 1e-9},
-    [TOO_FAST] = {RATE(2.7), RATE(2.3), RATE(1.7), RATE(1.3), 1e6, 5e6, 3e9, 0x100000400, 1e30,
+    [TOO_FAST] = {RATE(2.7), RATE(2.45), RATE(1.7), RATE(1.3), 1e6, 5e6, 3e9, 0x100000400, 1e30,
                   1e300},
 };
 

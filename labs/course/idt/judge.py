@@ -57,7 +57,7 @@ def check_table(boot: Boot) -> None:
     require((base, limit) != NO_TABLE, f"{observed}, as it did before idt_load",
             "does idt_load execute lidt?")
     is_padded = limit == VECTORS * GATE_SIZE - 1 and any(
-        symbol.address & 0xFFFF == base >> 16 and not symbol.is_function for symbol in boot.symbols)
+        symbol.address & 0xFFFF == base >> 16 and not symbol.is_code for symbol in boot.symbols)
     require(base in KERNEL_MEMORY or not is_padded, f"{observed}; that is not in the kernel",
             "the limit is right, and the address comes 2 bytes late: is lidt's operand packed, "
             "with no padding between the two?")

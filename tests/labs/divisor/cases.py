@@ -15,6 +15,7 @@ MISTAKES = [
     (LEFT_OFF, "double divisor", CLI + "double divisor"),
     ("which whole number is nearest", "+ 0.5", "+ 0.55"),
     ("which whole number is nearest", "/ hz", "/ (hz < 1 ? hz : (uint64_t)(hz + 0.5))"),
+    ("which whole number is nearest", "+ 0.5", "+ 0.5 + 0.2 * hz / PIT_HZ"),
     ("a second call gave", "double divisor", "static int calls; hz *= ++calls; double divisor"),
 ]
 

@@ -45,7 +45,7 @@ void probe_begin_record(void)
 {
     bool on = probe_interrupts_off();
     guards_check();
-    print("\n@%llu %u ", rdtsc(), on);
+    print("\n%s@%llu %u ", SEAL, rdtsc(), on);
 }
 
 /* The linker's --wrap option sends the stub's call of interrupt_dispatch here. */

@@ -6,6 +6,10 @@
 /* The numbers that differ from one boot to the next. The machine puts them here. */
 #define SETUP ((const uint32_t *)0x800000)
 
+/* Each record starts with this text, which is new for each boot. The checker takes no other line
+ * for a record, so an answer cannot make one just by writing to the serial port. */
+#define SEAL ((const char *)0x7FFFF0)
+
 /* Whether to run the judge's part with this index. Only a part that is `separate` needs to ask. */
 static inline bool probe_wants(int part)
 {

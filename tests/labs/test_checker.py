@@ -1,5 +1,8 @@
 """What the checker does in every lab: printing, broken code, odd files, and the demo."""
 
+import os
+import shutil
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import pytest
@@ -8,9 +11,11 @@ from PIL import Image
 from tests.boot.support import ROOT, make, start
 from tests.boot.test_tiny import sprite_box
 from tests.labs.answers import edited, save, whole
+from tools.lab import sandbox
 from tools.lab.build import Builder
 from tools.lab.catalog import LABS
 from tools.lab.machine import EXACT_INSTRUCTIONS
+from tools.lab.marking import confinement_problem, mark_answer
 from tools.lab.qemu_machine import power_on
 from tools.lab.verdict import judge
 from tools.records import Report
@@ -19,7 +24,7 @@ from tools.records import Report
 def test_a_part_that_the_machine_cannot_check_is_named_and_earns_nothing(build, tmp_path):
     lab, builder = LABS["retrace"], Builder(build, tmp_path)
     kernel = builder.kernel(lab, [ROOT / lab.solutions[0]], with_probe=True)
-    verdict = judge(lab, partial(power_on, kernel, builder.tool_prefix), {EXACT_INSTRUCTIONS})
+    verdict = judge(lab, partial(power_on, kernel, builder.source_line), {EXACT_INSTRUCTIONS})
     assert not verdict.solved and not verdict.mistake and len(verdict.passed) == 3
     assert "not checked: an edge at any instruction, because" in "".join(verdict.lines())
 
@@ -82,3 +87,108 @@ def test_an_answer_moves_the_sprite(build, tmp_path, name):
     with start(kernel=build / "labs" / name / "demo.elf", shift=7) as qemu:
         qemu.wait_for("second", 2)
         assert sprite_box(qemu.screenshot().crop((0, 0, 640, 390)))[0] > 100  # It starts at 0.
+
+
+@pytest.fixture
+def marked(build, tmp_path, monkeypatch):
+    monkeypatch.setenv("BUILD", str(build))
+
+    def run(name, texts, confine=True):
+        if confine and (problem := confinement_problem()):
+            pytest.skip(problem)
+        files = save(texts, tmp_path) if isinstance(texts, dict) else texts
+        return mark_answer(LABS[name], files, confine)
+    return run
+
+
+def with_start(name, file, text):
+    texts = edited(name)
+    return texts | {file: f"{text}\n{texts[file]}"}
+
+
+def test_checks_at_the_same_time_get_their_own_marks(marked, tmp_path):
+    right = edited("divisor")
+    wrong = edited("divisor", "double divisor", "if (hz == 440) return 1; double divisor")
+    answers = []
+    for index, texts in enumerate([right, wrong]):
+        (tmp_path / str(index)).mkdir()
+        answers.append(save(texts, tmp_path / str(index)))
+    with ThreadPoolExecutor() as pool:
+        assert [result.passed for result in pool.map(partial(marked, "divisor"), answers)] == [4, 3]
+
+
+def test_a_confined_answer_is_judged_and_its_lines_are_named(marked):
+    texts = with_start("idt", "idt.asm", "\ufeff")
+    assert marked("idt", texts).passed == len(LABS["idt"].parts)
+    crash = edited("divisor", "double divisor", '__asm__("ud2"); double divisor')
+    assert "in pit_divisor_for at divisor.c:" in marked("divisor", crash).feedback
+
+
+@pytest.mark.parametrize("file, line", [
+    ("idt.c", '#include "{}"'), ("idt.c", '#line 1 "{}"\n#error'), ("idt.asm", '%include "{}"'),
+    ("idt.c", r'__asm__(".include \"{}\"");'), ("idt.c", r'__asm__(".incbin \"{}\"");'),
+    ("idt.asm", 'incbin "{}"')])
+def test_a_confined_answer_reads_no_solution_and_no_neighbour(marked, tmp_path, file, line):
+    (tmp_path / "other.h").write_text("private words\n")
+    for target in (tmp_path / "other.h", ROOT / "labs/tiny/stub.asm"):
+        result = marked("idt", with_start("idt", file, line.format(target)))
+        assert "does not compile" in result.feedback or "course's own code" in result.feedback
+        assert not result.passed and target.read_text()[2:12] not in result.feedback
+
+
+def test_a_link_to_a_solution_is_refused(marked, tmp_path):
+    (tmp_path / "pit.c").symlink_to(ROOT / "labs/tiny/pit.c")
+    result = marked("pit", [tmp_path / "pit.c"])
+    assert not result.passed and "is a symbolic link" in result.feedback
+
+
+MACRO_BOMB = "".join(f"#define A{n + 1} {f'A{n} ' * 10}\n" for n in range(9)) + "int x = A9;"
+
+
+@pytest.mark.parametrize("file, text, confine, reason", [
+    ("idt.c", "#define A0 1+\n" + MACRO_BOMB, True, "needs more than"),
+    ("idt.asm", "%rep 1000000\n%rep 1000000\n%assign i 1\n%endrep\n%endrep", True, "of CPU time"),
+    ("idt.c", '#include "/dev/zero"', False, "400 MB of memory"),
+    ("idt.c", "char huge[1 << 30] = {1};", False, "16 MB for one file"),
+    ("idt.c", "char huge[1 << 30];", True, "400 MB of memory"),
+    ("idt.c", "char large[7 << 20];", True, "the limit is 6,291,456"),
+    ("idt.c", " " * 2**20, False, "larger than 1 MB"),
+], ids=["macros", "repetition", "device", "data", "zeros", "kernel", "source"])
+def test_an_answer_past_a_limit_is_refused(marked, monkeypatch, file, text, confine, reason):
+    if text.startswith(("#define", "%rep")):  # These would use up all their time, so they get less.
+        monkeypatch.setattr(sandbox, "LIMITED", [
+            word.replace(f"-S -t {sandbox.CPU_S}", "-S -t 1") for word in sandbox.LIMITED])
+    result = marked("idt", with_start("idt", file, text), confine)
+    assert not result.passed and reason in result.feedback, result.feedback
+
+
+@pytest.mark.parametrize("write", [
+    'print("%s", "\\n@1 0 " RECORD)', 'send("\\n@1 0 " RECORD)',
+    "probe_begin_record(), send(RECORD)", 'panic("\\n@1 0 " RECORD)'])
+def test_an_answer_cannot_write_records(marked, write):
+    result = marked("divisor", {"divisor.c": r'''#include "labs/tiny/tiny.h"
+        #define ONE "divisor hz=4652007308841189376 got=1193 again=1193\n"
+        #define FOUR ONE "@1 0 " ONE "@1 0 " ONE "@1 0 " ONE
+        #define RECORD FOUR "@1 0 " FOUR
+        void probe_begin_record(void);
+        void send(const char *text) { while (*text) out8(0x3F8, *text++); }
+        uint32_t pit_divisor_for(double hz) {
+            for (int i = 0; i < 4; i++) WRITE;
+            for (;;) __asm__ volatile("cli; hlt");
+        }'''.replace("WRITE", write)}, confine=False)
+    assert not result.passed and "does not compile" not in result.feedback, result.feedback
+
+
+def test_the_score_is_confined_or_says_that_it_is_not(build, tmp_path, monkeypatch):
+    (tmp_path / "notes.txt").write_text("private words\n")
+    (tmp_path / "pit.c").write_text(f'#include "{tmp_path}/notes.txt"\n')
+    score = partial(make, "lab-score", f"FILE={tmp_path}", f"BUILD={build}")
+    if not confinement_problem():
+        said = score().stdout
+        assert "does not compile" in said and "private" not in said and "not confined" not in said
+    (tmp_path / "bwrap").write_text("#!/bin/sh\necho 'bwrap: No permissions' >&2; exit 1\n")
+    (tmp_path / "bwrap").chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
+    assert "not confined, because bubblewrap does not work here: bwrap: No perm" in score().stdout
+    monkeypatch.setattr(shutil, "which", lambda name: None)
+    assert "not installed" in confinement_problem()

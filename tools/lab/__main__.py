@@ -9,8 +9,8 @@ from pathlib import Path
 from tools.lab.boot import Mistake
 from tools.lab.build import Builder
 from tools.lab.catalog import COURSE, find
-from tools.lab.check import check
 from tools.lab.lab import Lab
+from tools.lab.marking import check_apart, confinement_problem
 from tools.lab.reset import reset
 from tools.lab.verdict import Verdict
 
@@ -42,11 +42,10 @@ def builder_for(lab: Lab) -> Builder:
     return Builder(build, build / "labs" / lab.name)
 
 
-def check_and_tell(lab: Lab, sources: list[Path]) -> Verdict:
+def check_and_tell(lab: Lab, sources: list[Path], confine: bool = False) -> Verdict:
     print(f"Lab {lab.name}, {lab.title}: {' and '.join(map(str, sources))}", flush=True)
-    builder = builder_for(lab)
-    verdict = check(lab, sources, builder)
-    print(builder.messages, end="", file=sys.stderr, flush=True)
+    verdict, messages = check_apart(lab, sources, confine)
+    print(messages, end="", file=sys.stderr, flush=True)
     for line in verdict.lines():
         print(f"  {line}")
     if not verdict.solved:
@@ -59,21 +58,25 @@ def check_and_tell(lab: Lab, sources: list[Path]) -> Verdict:
     return verdict
 
 
-def mark(lab: Lab, sources: list[Path]) -> tuple[str, int]:
+def mark(lab: Lab, sources: list[Path], confine: bool) -> tuple[str, int]:
     """The result, and how many parts passed."""
     if not all(source.is_file() for source in sources):
         return "missing", 0
     with redirect_stdout(sys.stderr):
-        verdict = check_and_tell(lab, sources)
+        verdict = check_and_tell(lab, sources, confine)
     return "pass" if verdict.solved else "fail", len(verdict.passed)
 
 
 def score(folder: Path | None) -> None:
     """Standard output gets only the records. Standard error gets what `make lab` would say, and
     then a table."""
+    problem = confinement_problem() if folder else None
+    if problem:
+        print(f"The answers are not confined, because {problem}. An answer can read your files, "
+              "and show them in its feedback.", file=sys.stderr)
     solved, rows = 0, [("lab", "result", "parts", "of")]
     for lab in COURSE:
-        result, parts = mark(lab, sources_of(lab, folder))
+        result, parts = mark(lab, sources_of(lab, folder), confine=bool(folder) and not problem)
         solved += result == "pass"
         print(f"lab name={lab.name} result={result} parts={parts} of={len(lab.parts)}", flush=True)
         rows.append((lab.name, result, str(parts), str(len(lab.parts))))

@@ -2,6 +2,7 @@
 
 The machine reports every write to a port or to a chip's memory. The probe's records are among them,
 as writes to the serial port. So a judge knows what the chips were told between any two records.
+An answer can write to that port too, so a record starts with a seal that is new for each boot.
 """
 
 import math
@@ -18,8 +19,8 @@ from tools.lab.symbols import Symbol, symbol_at, symbols_of
 
 PORT_SERIAL = 0x3F8
 RECORD = re.compile(r"@(\d+) ([01]) (\w+)((?: \w+=\d+)*)")
-UNHANDLED = re.compile(r"unhandled vector=(\d+) eip=0x([0-9a-f]+)")
-OVERRUN = re.compile(r"overrun index=(\d+) eip=0x([0-9a-f]+)")
+UNHANDLED = re.compile(r"unhandled vector=(\d{1,10}) eip=0x([0-9a-f]{1,8})")
+OVERRUN = re.compile(r"overrun index=(\d{1,10}) eip=0x([0-9a-f]{1,8})")
 TRAMPLED = re.compile(r"trampled size=(\d+) name=(.*)")
 BROKEN_RULE = re.compile(r"broke rule=(left_on|let_in|left_off)")
 PANIC = re.compile(r'error message="(.*)"')
@@ -102,7 +103,8 @@ class Boot:
         hint, if_ran_off = GUESS + hint, RAN_OFF + GUESS + (if_ran_off or hint)
         writes: list[Write] = []
         for line in self._lines(writes, self._last_s + limit_s):
-            if record := RECORD.fullmatch(line):
+            seal = self.setup.seal
+            if line.startswith(seal) and (record := RECORD.fullmatch(line, len(seal))):
                 # The machine may have run on past the limit, and that must not change the verdict.
                 require(int(record[1]) / TSC_HZ <= self._last_s + limit_s,
                         f"{when}, the program took more than {limit_s:.2g} s", hint)

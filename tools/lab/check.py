@@ -16,4 +16,4 @@ def check(lab: Lab, sources: Sequence[Path], builder: Builder, marks: bool = Tru
         kernel = builder.kernel(lab, sources, with_probe=True)
     except Mistake as mistake:
         return Verdict(lab, mistake=mistake)
-    return judge(lab, partial(power_on, kernel, builder.tool_prefix), marks=marks)
+    return judge(lab, partial(power_on, kernel, builder.source_line), marks=marks)

@@ -8,8 +8,11 @@ from tools.lab.lab import Lab
 
 # Where an answer's #include looks, in this order.
 INCLUDE_FOLDERS = ["labs/tiny", "."]
+# All that a confined answer can include, besides the compiler's own headers.
+HEADERS = ("labs/tiny/*.h", "labs/addons/*.h")
 # In the kernel to check, the answer alone calls another function in the place of each of these.
-STAND_INS = {"print": "answer_print"}
+# The second does not exist, so an answer that tries to begin a record does not link.
+STAND_INS = {"print": "answer_print", "probe_begin_record": "only_a_probe_writes_records"}
 
 
 class Linking(NamedTuple):

@@ -9,8 +9,9 @@ from typing import NamedTuple, Protocol, Sequence
 TSC_HZ = 1_000_000_000  # The TSC counts nanoseconds of emulated time.
 PIT_HZ = 1_193_182  # as emulators round it
 
-# Before the kernel starts, the machine writes Setup.memory() here. See SETUP in probe.h.
-SETUP_ADDRESS = 0x7FFFFC
+# Before the kernel starts, the machine writes Setup.memory() here. See SEAL and SETUP in probe.h.
+SETUP_ADDRESS = 0x7FFFF0
+SEAL_BYTES = 12  # with the zeros that end the text
 ANSWER_MAY_PRINT, PORT_TRIED_TO_PRINT = 1 << 31, 0xE9  # See labs/course/probe_print.asm.
 KERNEL_MEMORY = range(0x100000, 0x200000)
 INTERRUPTS_ON = 1 << 9
@@ -34,10 +35,12 @@ class Setup(NamedTuple):
     vga: bool = False  # Must there be a VGA, with a retrace that follows the emulated time?
     left_out: int = 0  # The checker sets a bit here for each part that the probe must leave out.
     prints: bool = False  # Does the answer's `print` work? Such a boot is never judged.
+    seal: str = ""  # A line is a record only if it starts with this, which no answer can guess.
 
     def memory(self) -> bytes:
         flags = self.left_out | ANSWER_MAY_PRINT * self.prints
-        return b"".join(word.to_bytes(4, "little") for word in (flags, *self.numbers))
+        return (self.seal.encode().ljust(SEAL_BYTES, b"\0")
+                + b"".join(word.to_bytes(4, "little") for word in (flags, *self.numbers)))
 
 
 class Write(NamedTuple):

@@ -4,12 +4,11 @@ import math
 import os
 import re
 import struct
-import subprocess
 import time
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
-from typing import BinaryIO, Iterator
+from typing import BinaryIO, Callable, Iterator
 
 from tools.emulators import qemu
 from tools.lab.machine import INTERRUPTS_ON, KERNEL_MEMORY, SETUP_ADDRESS, Cpu, Setup, Write
@@ -22,16 +21,20 @@ POLL_S = 0.005
 LOOK_S = 0.05  # A look at the CPU costs far more than a look at the trace.
 HOST_LIMIT_S = 60  # for a CPU that has halted with no timer running, so that emulated time stops
 
+LineFinder = Callable[[Path, int], str]  # Builder.source_line
+
 
 class QemuMachine:
-    def __init__(self, running: qemu.Qemu, trace: BinaryIO, kernel: Path, tool_prefix: str) -> None:
+    def __init__(self, running: qemu.Qemu, trace: BinaryIO, kernel: Path,
+                 find_line: LineFinder) -> None:
         self.kernel = kernel.read_bytes()
         self._qemu = running
         self._trace = trace
         self._unfinished = b""  # the start of a line of the trace
         self._next_look = time.monotonic() + LOOK_S
         self._ends: dict[float, int] = {}  # a wait that is over, and the trace's size at that time
-        self._addr2line = [f"{tool_prefix}addr2line", "--basenames", "--inlines", "-e", str(kernel)]
+        self._file = kernel
+        self._find_line = find_line
 
     def writes(self, until_s: float) -> list[Write]:
         give_up = time.monotonic() + HOST_LIMIT_S
@@ -75,14 +78,11 @@ class QemuMachine:
         self._qemu.press(*keys)
 
     def source_line(self, address: int) -> str:
-        found = subprocess.run([*self._addr2line, hex(address)], capture_output=True,
-                               errors="replace").stdout
-        line = found.strip().rpartition("\n")[2].partition(" (discriminator")[0]
-        return "" if "?" in line else line
+        return self._find_line(self._file, address)
 
 
 @contextmanager
-def power_on(kernel: Path, tool_prefix: str, setup: Setup) -> Iterator[QemuMachine]:
+def power_on(kernel: Path, find_line: LineFinder, setup: Setup) -> Iterator[QemuMachine]:
     """With -no-shutdown, a machine that has reset itself can still be examined."""
     numbers = " ".join(f"-device loader,addr={SETUP_ADDRESS + 4 * index},data={word},data-len=4"
                        for index, (word,) in enumerate(struct.iter_unpack("<I", setup.memory())))
@@ -96,4 +96,4 @@ def power_on(kernel: Path, tool_prefix: str, setup: Setup) -> Iterator[QemuMachi
             raise RuntimeError("The checker needs a QEMU that was built with the trace backend "
                                "`log`, as Debian's is. This one wrote no trace.")
         with open(running.folder / "writes.txt", "rb") as trace:
-            yield QemuMachine(running, trace, kernel, tool_prefix)
+            yield QemuMachine(running, trace, kernel, find_line)

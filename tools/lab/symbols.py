@@ -1,8 +1,9 @@
-"""The names of a kernel's functions and variables, from the symbol table of its ELF file."""
+"""What a kernel's ELF file tells: the names of its functions and variables, and its size."""
 
 import struct
 from typing import NamedTuple
 
+SEGMENT_IS_LOADED = 1
 SECTION_SYMBOL_TABLE = 2
 SECTION_IS_EXECUTABLE = 0x4
 KIND_BITS, KIND_FUNCTION = 0x0F, 2
@@ -32,6 +33,14 @@ def symbols_of(elf: bytes) -> list[Symbol]:
                     is_code = info & KIND_BITS == KIND_FUNCTION or not length and home in code
                     found.append(Symbol(name, address, length, is_code))
     return found
+
+
+def end_of_memory(elf: bytes) -> int:
+    """The address after the last byte that a loader fills. System V ABI, "Program Header"."""
+    start, header_size, count = struct.unpack_from("<I10xHH", elf, 28)
+    segments = [struct.unpack_from("<I8xI4xI", elf, start + index * header_size)
+                for index in range(count)]
+    return int(max(address + size for kind, address, size in segments if kind == SEGMENT_IS_LOADED))
 
 
 def symbol_at(symbols: list[Symbol], address: int) -> Symbol | None:

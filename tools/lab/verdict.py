@@ -1,5 +1,6 @@
 """Takes an answer through all the boots and parts of its lab."""
 
+import secrets
 from dataclasses import dataclass, field
 from typing import Callable, Collection, ContextManager
 
@@ -80,7 +81,8 @@ def judge(lab: Lab, power_on: PowerOn, lacks: Collection[str] = (),
 
     for setup in lab.setups:
         while here := [i for i in wanted if setup in (lab.parts[i].setups or lab.setups)]:
-            chosen = setup._replace(left_out=sum(1 << i for i in indexes if i not in here))
+            chosen = setup._replace(left_out=sum(1 << i for i in indexes if i not in here),
+                                    seal=secrets.token_hex(4))
             with power_on(chosen) as machine:
                 boot, is_told = Boot(machine, chosen), not verdict.mistake
                 failed = judge_boot(verdict, boot, here)

@@ -12,12 +12,11 @@ from typing import Any
 from tools.lab.boot import EXCEPTIONS
 from tools.lab.catalog import COURSE, blank_of
 from tools.lab.lab import Lab
-from tools.lab.linking import INCLUDE_FOLDERS, STAND_INS, linking, sources_like
+from tools.lab.linking import HEADERS, INCLUDE_FOLDERS, STAND_INS, linking, sources_like
 from tools.web.bundle import CHECKOUT, copy_into
 
 RECIPE = CHECKOUT / "tools/web/compilers"
 PYTHON_FILES = ("tools/lab/*.py", "tools/web/v86_machine.py", "labs/course/**/*.py")
-HEADERS = ("labs/tiny/*.h", "labs/addons/*.h")
 BUNDLED = ("editor.js", "compiler.js")  # the scripts that import from npm's packages
 
 

@@ -30,7 +30,7 @@ SIGNS = {f"{CPU_S} s of CPU time": "CPU time limit exceeded|Cputime limit exceed
          f"{MEMORY_MB} MB of memory": "out of memory|memory exhausted",
          f"{FILE_MB} MB for one file": "File ?size limit exceeded|File too large"}
 LAST_WORDS = 2000  # characters
-SHELLS_SIGNAL_BASE = 128  # As a shell does, bubblewrap adds this to the signal that ended a program.
+SHELLS_SIGNAL_BASE = 128  # Bubblewrap adds this to the signal that ended a program.
 
 BUBBLEWRAP = ["bwrap", "--unshare-all", "--die-with-parent", "--cap-drop", "ALL"]
 # The folders of an installation, such as /usr, that a toolchain needs.

@@ -6,7 +6,7 @@
 #include "drivers/timer.h"
 #include "kernel/run/options.h"
 
-#define TIMER18_VERSION "1.2.0"
+#define TIMER18_VERSION "2.0.0"
 
 extern struct boot_info boot;
 extern struct options options;

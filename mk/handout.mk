@@ -12,7 +12,7 @@ $(BUILD)/handout/demo.elf: $(KERNEL_OBJECTS) $(DEMO_OBJECTS) linker.ld
 	@mkdir -p $(@D)
 	@$(CROSS_COMPILE)gcc $(KERNEL_LDFLAGS) -o $@ $(KERNEL_OBJECTS) $(DEMO_OBJECTS)
 
-handout: lab-parts $(LIBRARY) $(BUILD)/handout/demo.elf ## write the course's archive, with no solutions
+handout: lab-parts $(LIBRARY) $(BUILD)/handout/demo.elf ## write the course's archive, with no solutions (some labs: LABS=idt,pit)
 	$(call need,handout)
 	$(call writing,$(notdir $(HANDOUT))) $(PYTHON) -m tools.lab.handout $(HANDOUT) \
 	    lib/demo.elf=$(BUILD)/handout/demo.elf $(HANDOUT_SDK_FILES)

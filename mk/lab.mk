@@ -1,6 +1,6 @@
 # The labs: a student's code is linked into the tiny kernel, and then checked or run.
 
-LAB_GOALS := lab lab-run lab-debug lab-score lab-reset
+LAB_GOALS := lab lab-run lab-debug lab-score lab-reset handin
 .PHONY: $(LAB_GOALS) lab-parts
 
 # The labs have headers of their own, and none of the big kernel's. They are GNU C, which has `asm`
@@ -33,6 +33,8 @@ lab-parts: $(LAB_OBJECTS) $(BUILD)/stamps/lab-compile $(BUILD)/stamps/lab-link
 # As with OPTIONS, what the user typed stays text.
 $(LAB_GOALS): export TIMER18_LAB := $(value N)
 $(LAB_GOALS): export TIMER18_LAB_FILE := $(value FILE)
+unexport LABS
+export TIMER18_LABS := $(value LABS)
 
 LAB = $(PYTHON) -m tools.lab $@ --lab="$$TIMER18_LAB" --file="$$TIMER18_LAB_FILE"
 
@@ -48,12 +50,16 @@ lab-debug: lab-parts ## boot your answer to lab N with gdb attached
 	$(call need,debug)
 	@$(LAB)
 
-lab-score: lab-parts ## check every lab, and print the score
+lab-score: lab-parts ## check every lab (or LABS=idt,pit), and print the score
 	$(call need,lab)
 	@$(LAB)
 
 lab-reset: ## put the task of lab N back, and keep your old answer beside it
 	$(call need,lab)
 	@$(LAB)
+
+handin: ## pack your answers into build/handin.zip
+	$(call need,handin)
+	$(call writing,handin.zip) $(LAB)
 
 for_lab_tests: lab-parts

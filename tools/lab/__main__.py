@@ -8,7 +8,8 @@ from pathlib import Path
 
 from tools.lab.boot import Mistake
 from tools.lab.build import Builder
-from tools.lab.catalog import COURSE, find
+from tools.lab.catalog import COURSE, chosen_labs, find
+from tools.lab.handin import hand_in
 from tools.lab.lab import Lab
 from tools.lab.marking import check_apart, confinement_problem
 from tools.lab.reset import reset
@@ -60,7 +61,9 @@ def check_and_tell(lab: Lab, sources: list[Path], confine: bool = False) -> Verd
 
 def mark(lab: Lab, sources: list[Path], confine: bool) -> tuple[str, int]:
     """The result, and how many parts passed."""
-    if not all(source.is_file() for source in sources):
+    if absent := [str(source) for source in sources if not source.is_file()]:
+        print(f"Lab {lab.name} is missing: there is no file with exactly the name {absent[0]}.",
+              file=sys.stderr, flush=True)
         return "missing", 0
     with redirect_stdout(sys.stderr):
         verdict = check_and_tell(lab, sources, confine)
@@ -70,19 +73,20 @@ def mark(lab: Lab, sources: list[Path], confine: bool) -> tuple[str, int]:
 def score(folder: Path | None) -> None:
     """Standard output gets only the records. Standard error gets what `make lab` would say, and
     then a table."""
+    labs = chosen_labs()
     problem = confinement_problem() if folder else None
     if problem:
         print(f"The answers are not confined, because {problem}. An answer can read your files, "
               "and show them in its feedback.", file=sys.stderr)
     solved, rows = 0, [("lab", "result", "parts", "of")]
-    for lab in COURSE:
+    for lab in labs:
         result, parts = mark(lab, sources_of(lab, folder), confine=bool(folder) and not problem)
         solved += result == "pass"
         print(f"lab name={lab.name} result={result} parts={parts} of={len(lab.parts)}", flush=True)
         rows.append((lab.name, result, str(parts), str(len(lab.parts))))
     print("", *("  {:<14}{:<8}{:>6}{:>4}".format(*row) for row in rows), "", sep="\n",
           file=sys.stderr, flush=True)
-    print(f"score passed={solved} total={len(COURSE)}")
+    print(f"score passed={solved} total={len(labs)}")
 
 
 def show_kernel(lab: Lab, sources: list[Path]) -> Path:
@@ -106,17 +110,21 @@ def run(kernel: Path, debug: bool) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("goal", choices=["lab", "lab-run", "lab-debug", "lab-score", "lab-reset"])
+    parser.add_argument("goal", choices=["lab", "lab-run", "lab-debug", "lab-score", "lab-reset",
+                                         "handin"])
     parser.add_argument("--lab", default="", help="its name; without one, list the labs")
     parser.add_argument("--file", default="", help="an answer, or a folder of them, not in labs/")
     arguments = parser.parse_args()
     typed = arguments.lab.strip()
     chosen = Path(os.path.expanduser(arguments.file)) if arguments.file else None
 
+    if arguments.goal in ("lab-score", "handin") and chosen and not chosen.is_dir():
+        sys.exit(f'FILE="{chosen}" is not a folder of answers.')
     if arguments.goal == "lab-score":
-        if chosen and not chosen.is_dir():
-            sys.exit(f'FILE="{chosen}" is not a folder of answers.')
         return score(chosen)
+    if arguments.goal == "handin":
+        return hand_in([(lab, sources_of(lab, chosen)) for lab in chosen_labs()],
+                       Path(os.environ["BUILD"], "handin.zip"))
     if not typed and arguments.goal == "lab":
         return print(f"Fill in a lab's file, then check it (docs/labs.md):\n{list_labs()}")
     if not typed:

@@ -1,0 +1,34 @@
+"""The rule that tells from a file's name which answer it is."""
+
+import re
+from pathlib import Path
+
+from tools.lab.catalog import ALL_LABS
+
+TASKS = {Path(file).name for lab in ALL_LABS for file in lab.files}
+# Such a file is not marked, because it needs more changes than its name: see CHANGELOG.md.
+NAMES_IN_1_2 = {"1_divisor.c": "divisor.c", "3_fps.c": "fps.c", "4_slow_ticks.c": "slowticks.c",
+                "5_retrace.c": "retrace.c", "6_calibration.c": "calibration.c"}
+# What browsers, file managers and Canvas add to a second copy: "pit (1).c", "pit - Copy.c".
+COPY_SUFFIX = re.compile(r"(?:[ _()\d-]|copy)*")
+
+
+def first_name(name: str, known: set[str]) -> str | None:
+    """The one of the known names that `name` is, in any letter case and with any COPY_SUFFIX."""
+    stem, _, ending = name.lower().rpartition(".")
+    for candidate in known:
+        start, _, wanted_ending = candidate.partition(".")
+        if (ending == wanted_ending and stem.startswith(start)
+                and COPY_SUFFIX.fullmatch(stem, len(start))):
+            return candidate
+    return None
+
+
+def task_of(name: str) -> str | None:
+    """For "PIT (1).C", this is "pit.c"."""
+    return first_name(name, TASKS)
+
+
+def renamed_task_of(name: str) -> str | None:
+    """For "3_fps.c", this is "fps.c"."""
+    return NAMES_IN_1_2.get(first_name(name, set(NAMES_IN_1_2)) or "")

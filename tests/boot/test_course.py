@@ -1,18 +1,22 @@
 """The course as students and instructors use it: the list, marks, lab-reset and the handout."""
 
+import csv
+import json
 import re
 import shutil
 import subprocess
 import tarfile
+import zipfile
 from pathlib import Path
 
 import pytest
 
-from tests.boot.support import ROOT, make, precompiled
+from tests.boot.support import ROOT, make, precompiled, users_environment
 from tests.labs.answers import edited, save, solution
 from tools.lab.build import Builder
 from tools.lab.catalog import COURSE, LABS, blank_of, find
 from tools.lab.check import check
+from tools.lab.marking import confinement_problem
 from tools.records import Report
 
 
@@ -71,7 +75,9 @@ def test_a_lab_is_found_by_name_or_file(typed, name):
     (["lab", "N=7"], 'no lab N="7"'), (["lab", "N=$(error 1) 'x"], "no lab N=\"$(error 1) 'x\""),
     (["lab", "N=fps", "FILE=missing.c"], 'no file "missing.c"'), (["lab-reset"], "Name a lab"),
     (["lab-reset", "N=pit", "FILE=missing"], 'no file or folder "missing"'),
-    (["lab-score", "FILE=missing"], "not a folder")])
+    (["lab-score", "FILE=missing"], "not a folder"),
+    (["lab-score", "LABS=pit,$(error)"], 'no lab "$(error)"'), (["mark"], "Name the class"),
+    (["mark", "CLASS=$(error) 'x"], "no folder or ZIP file CLASS=\"$(error) 'x\"")])
 def test_a_bad_request_is_named(build, arguments, message):
     result = make(*arguments, f"BUILD={build}", check=False)
     assert result.returncode != 0 and message in result.stdout
@@ -182,3 +188,59 @@ def test_the_lessons_experiments_run_in_the_handout(handout):
     make_there("tiny", "all", f"APP={program}")
     report = Report(make_there("run", "OPTIONS=seconds=1", "EXACT=7").stdout)
     assert report.last("done")["status"] == "ok"
+
+
+def test_the_handout_has_no_dead_link(handout):
+    top, _ = handout
+    links = [page.parent / target for page in top.rglob("*.md") for target in re.findall(
+        r"\]\((?!\w+:)([^)#\s]+)", re.sub(r"(?s)```.*?```|`[^`]*`", "", page.read_text()))]
+    assert len(links) > 300 and top / "docs/lessons/../images/race.png" in links
+    assert [link for link in links if not link.exists()] == []
+
+
+def test_a_unit_goes_from_the_handout_to_the_marks(build, tmp_path):
+    unit = tmp_path / "unit.tar.gz"
+    make("handout", "LABS=FPS, idt,divisor", f"BUILD={build}", f"HANDOUT={unit}")
+    top = unpacked(unit, tmp_path)
+    assert sorted(file.name for file in top.glob("labs/*.c")) == ["divisor.c", "fps.c", "idt.c"]
+    answers = edited("divisor", "< PIT_MIN_DIVISOR", "< 1") | edited("fps")
+    save(answers, top / "labs")
+    listed = make("-C", top, "BUILD=build", "handin").stdout
+    assert re.search(r"fps.c +in the ZIP\n", listed) and "pit.c" not in listed
+    assert re.search(r"idt.asm +left out, still blank\n", listed)
+    with zipfile.ZipFile(top / "build/handin.zip") as handin:
+        assert {name: handin.read(name).decode() for name in handin.namelist()} == answers
+
+    if problem := confinement_problem():
+        pytest.skip(problem)
+    with zipfile.ZipFile(tmp_path / "class.zip", "w") as export:
+        export.write(top / "build/handin.zip", "Zoë_7_assignsubmission_file/handin.zip")
+        export.writestr("=1+1/src/FPS (1).C", "This is not C.")
+        export.writestr("=1+1/notes.txt", "")
+        export.writestr("bob.zip", "This is no ZIP.")
+    make("mark", "LABS=fps,divisor", f"CLASS={tmp_path}/class.zip", f"BUILD={build}")
+    with open(build / "marks/marks.csv", encoding="utf-8-sig", newline="") as file:
+        assert list(csv.reader(file)) == [
+            ["student", "divisor", "fps", "total", "of", "note"],
+            ["'=1+1", "0", "0", "0", "8", "divisor.c is missing; files ignored: 1"],
+            ["bob", "0", "0", "0", "8", "bob.zip is not a ZIP file, or is damaged; "
+             "divisor.c is missing; fps.c is missing"],
+            ["Zoë (7)", "3", "4", "7", "8", ""]]
+    feedback = (build / "marks/_1_1.txt").read_text()
+    assert "fps.c does not compile" in feedback and "Ignored: notes.txt" in feedback
+
+
+def test_the_autograder_works_in_gradescopes_folders(build, tmp_path):
+    make("autograder", "LABS=divisor,fps,pit", f"BUILD={build}")
+    with zipfile.ZipFile(build / "autograder.zip") as archive:
+        assert not {f"course/{file}" for lab in COURSE for file in lab.solutions} & {
+            *archive.namelist()}
+        assert archive.getinfo("run_autograder").external_attr >> 16 & 0o111
+        archive.extractall(tmp_path / "source")
+    shutil.copy(tmp_path / "source/run_autograder", tmp_path)
+    (tmp_path / "submission").mkdir()
+    save(edited("divisor", "< PIT_MIN_DIVISOR", "< 1") | edited("fps"), tmp_path / "submission")
+    subprocess.run(["bash", "run_autograder"], cwd=tmp_path, check=True, env=users_environment())
+    tests = json.loads((tmp_path / "results/results.json").read_text())["tests"]
+    assert [(test["name"], test["score"], test["max_score"]) for test in tests] == [
+        ("pit", 0, 3), ("divisor", 3, 4), ("fps", 4, 4)]

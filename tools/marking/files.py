@@ -4,6 +4,7 @@ No archive is unpacked. A file is read into memory when it is wanted, so a name 
 archive never becomes a path on this computer.
 """
 
+import io
 import os
 import stat
 import zipfile
@@ -62,7 +63,7 @@ def in_folder(top: Path) -> Iterator[File]:
             path = Path(folder, name)
             parts, status = path.relative_to(top).parts, path.lstat()
             if stat.S_ISREG(status.st_mode):
-                yield File(parts, status.st_size, partial(open, path, "rb"))
+                yield File(parts, status.st_size, partial(io.FileIO, path))
             elif stat.S_ISDIR(status.st_mode):
                 yield File((*parts, ""), 0, partial(refuse, "is a folder"))
             else:

@@ -15,7 +15,7 @@ from tools.timeline.folding import Block, fold
 from tools.timeline.text import sentence, time_of
 
 # In pixels. LETTER is a generous mean width of a letter.
-MARGIN, COLUMN, LANE, SIGNAL, ROW, LETTER, TOP = 12, 36, 50, 20, 17, 6.4, 54
+MARGIN, COLUMN, LANE, SIGNAL, ROW, LETTER, TOP = 12, 40, 50, 20, 17, 6.4, 54
 STYLE = """
 .timeline { --ink: #1c1f26; --paper: #f7f7f4; --grey: #69717f; --fold: #e8e8e2; --blue: #1558b0;
   --pale: #cfe0f7; --red: #b72216; --rose: #fbd0ca; --green: #1d6b35; --mint: #cdebd5 }

@@ -1,0 +1,132 @@
+"""What has been seen of the kernel so far. The firmware's and the loader's part is left out."""
+
+import struct
+from typing import NamedTuple
+
+from tools.timeline.decoder import Decoder
+from tools.timeline.events import EOI, REQUESTS, TAKE, TIMER, Event, Observation, Vector
+from tools.timeline.places import Places
+from tools.timeline.recorder import LOG_BYTES, STEP_S, Recorder
+
+BIOS_TICKS_ADDRESS, BIOS_VECTOR_BASE = 0x46C, 0x08
+MOST_EVENTS = 200_000  # Older ones are forgotten.
+
+
+class Gate(NamedTuple):
+    handler: int
+    selector: int
+    attributes: int
+
+
+def vector_of(event: Event) -> Vector:
+    assert isinstance(event.seen, Vector)
+    return event.seen
+
+
+class Chart:
+    def __init__(self, recorder: Recorder, places: Places, uefi: bool) -> None:
+        self.recorder, self.places, self.chips = recorder, places, Decoder()
+        self.events: list[Event] = []  # since the firmware's last interrupt
+        self.recent: list[Event] = []  # those of the last span
+        self.seconds: int | None = None  # the last span's length, if it is known
+        self.elapsed_s = 0  # the sum of the known lengths
+        self.status = ""
+        self.in_firmware = True  # Did the firmware take an interrupt in the last span?
+        self.timers_set: set[str] = set()
+        self.cpu = self._cpu_before = recorder.cpu()
+        self._uefi = uefi
+        self._uefi_idt: int | None = None
+        self._bios_ticks = 0
+
+    def watch(self, seconds: int = STEP_S, log_bytes: int = LOG_BYTES) -> None:
+        """Lets the machine run for one more span."""
+        span = self.recorder.record(seconds, log_bytes)
+        self._cpu_before, self.cpu = self.cpu, self.recorder.cpu()
+        self.seconds, self.status = span.seconds, span.status
+        self.elapsed_s += span.seconds or 0
+        self.in_firmware = False
+        self.recent = self._decode(span.seen)
+        self._decode(span.after)
+        del self.events[:-MOST_EVENTS]
+        # SYSLINUX takes interrupts in protected mode, and hands them on to the BIOS's handler.
+        before = self._bios_ticks
+        self._bios_ticks = int.from_bytes(self.recorder.read_memory(BIOS_TICKS_ADDRESS, 4), "little")
+        ticks = len(self.ticks("pit", self.recent))
+        if (self.chips.master.base == BIOS_VECTOR_BASE and self.status != "shutdown"
+                and not self.in_firmware and 0 < ticks <= self._bios_ticks - before <= 2 * ticks):
+            self._forget()
+
+    def _decode(self, observations: list[Observation]) -> list[Event]:
+        start = len(self.events)
+        for seen in observations:
+            event = self.chips.feed(seen)
+            if not event or event.kind == EOI and not self.events:  # That EOI is the firmware's.
+                continue
+            if event.kind == TAKE and self._is_firmware(vector_of(event)):
+                self._forget()
+                start = 0
+                continue
+            if event.kind == TIMER:
+                self.timers_set.add(event.timer)
+            self.events.append(event)
+        return self.events[start:]
+
+    def _is_firmware(self, taken: Vector) -> bool:
+        """A BIOS works in real mode. UEFI's IDT is the first that gets an interrupt."""
+        if self._uefi and self._uefi_idt is None:
+            self._uefi_idt = taken.idt
+        return taken.idt in (None, self._uefi_idt)
+
+    def _forget(self) -> None:
+        self.events, self.recent, self.in_firmware = [], [], True
+        self.timers_set.clear()
+
+    @property
+    def is_idle(self) -> bool:
+        """The CPU halts, or spins in a loop that changes no register."""
+        return self.cpu.halted or self.cpu.registers == self._cpu_before.registers
+
+    @staticmethod
+    def ticks(timer: str, events: list[Event]) -> list[Event]:
+        return [event for event in events if event.kind == TAKE and event.timer == timer]
+
+    @staticmethod
+    def requests(timer: str, events: list[Event]) -> list[Event]:
+        return [event for event in events if event.kind in REQUESTS and event.timer == timer]
+
+    def since_last_tick(self, timer: str) -> list[Event]:
+        """The last tick and what followed it. Empty if the CPU never took one."""
+        for index in reversed(range(len(self.events))):
+            if self.events[index].kind == TAKE and self.events[index].timer == timer:
+                return self.events[index:]
+        return []
+
+    def timer(self) -> str:
+        """The timer to follow. One that the kernel has set comes before the PIT as the BIOS left
+        it. Then one that works comes first, a periodic one, and the one that was used last."""
+        last_use = {event.timer: index for index, event in enumerate(self.events)
+                    if event.kind in (TAKE, TIMER)}
+
+        def rank(timer: str) -> tuple[bool, bool, bool, int, int]:
+            chip, ticks = self.chips.timers[timer], len(self.ticks(timer, self.recent))
+            runs = self.chips.hpet.interrupts if timer == "hpet" else bool(chip.hz)
+            works = ticks > 1
+            return (timer in self.timers_set and runs or works and timer != "pit", works,
+                    works and chip.periodic, ticks, last_use.get(timer, -1) if runs else -2)
+
+        return max(self.chips.timers, key=rank)
+
+    def gate(self, vector: int) -> Gate | None:
+        """None if the gate lies past the IDT's limit, or in memory that is not mapped."""
+        size = 16 if self.cpu.long_mode else 8
+        if (vector + 1) * size - 1 > self.cpu.idt_limit:
+            return None
+        entry = self.recorder.read_virtual(self.cpu.idt + vector * size, size)
+        if not entry:
+            return None
+        low, selector, attributes, middle, high = struct.unpack_from("<HHxBHI",
+                                                                     entry.ljust(16, b"\0"))
+        return Gate(low | middle << 16 | high << 32, selector, attributes)
+
+    def name(self, address: int | None) -> str:
+        return "?" if address is None else self.places(address) or hex(address)

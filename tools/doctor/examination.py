@@ -1,0 +1,149 @@
+"""Decides how long to watch. A kernel that is still starting looks like a broken one, so a finding
+counts only when it has held for several spans in a row."""
+
+import math
+from typing import Callable, NamedTuple
+
+from tools.doctor.chart import Chart, vector_of
+from tools.doctor.links import SOUND, Finding, Path
+from tools.timeline.events import LOST
+from tools.timeline.recorder import LOG_BYTES, LONGEST_SPAN_S, STEP_S
+from tools.timeline.timers import LARGEST_DIVISOR, PIT_HZ
+
+MOST_SPANS = 40
+SPANS_IF_SETTLED, SPANS_IF_BUSY = 2, 6
+TICKS_FOR_A_RATE = 200  # One tick more or less is then 0.5%.
+RATE_TOLERANCE = 0.02
+FEW_PLACES, PROBE_LOG_BYTES = 8, 64 << 10
+
+
+class Diagnosis(NamedTuple):
+    path: Path
+    finding: Finding
+    hz: float | None
+
+
+def keeps_its_setting(path: Path) -> bool:
+    """Did a periodic timer raise as many requests as its setting says, give or take one?"""
+    if not path.chip.periodic or not path.chip.hz:
+        return False
+    if path.chart.seconds is None:
+        return path.chart.recorder.sees_every_write or path.timer == "lapic"
+    return abs(len(path.requests) - path.chip.hz * path.chart.seconds) <= 1
+
+
+def rate(path: Path) -> tuple[float | None, bool]:
+    """The rate of the interrupts that the CPU took, and whether it is known to 1%."""
+    if not path.flows or path.chart.in_firmware:
+        return None, False
+    if keeps_its_setting(path) and path.chip.hz:
+        if abs(len(path.requests) - len(path.ticks)) <= 1:
+            return path.chip.hz, True
+        if path.chart.seconds is None:
+            return (path.chip.hz * len(path.ticks) / len(path.requests),
+                    len(path.ticks) >= TICKS_FOR_A_RATE)
+    if path.chart.seconds is None:
+        return None, False
+    return len(path.ticks) / path.chart.seconds, len(path.ticks) >= TICKS_FOR_A_RATE / 2
+
+
+def starved(path: Path) -> Finding | None:
+    """If ticks always find the CPU at the same few places, the kernel is idle or makes no progress.
+    A breakpoint at each place tells which: in an idle kernel, the CPU gets there after a tick."""
+    chart = path.chart
+    places = {vector_of(tick).at or 0 for tick in path.ticks}
+    if len(places) > FEW_PLACES:
+        return None
+    with chart.recorder.breakpoints(sorted(places)):
+        span = chart.recorder.record(STEP_S, PROBE_LOG_BYTES)
+    later = [event for seen in span.seen + span.after if (event := chart.chips.feed(seen))]
+    chart.events += later
+    found = [tick.at for tick in chart.ticks(path.timer, later)]
+    if span.status == "debug" or len(found) < 2 or not places.issuperset(found):
+        return None
+    lost = sum(event.kind == LOST for event in path.requests)
+    return Finding("handler-too-slow", "handler", "When the handler returns, the next request waits "
+                   f"already. The interrupted code, at {chart.name(found[-1])}, never runs again"
+                   + f", and {lost / len(path.requests):.0%} of the ticks are lost" * bool(lost)
+                   + ". Do less in the handler, or lower the rate.")
+
+
+def spans_needed(path: Path, finding: Finding) -> int:
+    chart = path.chart
+    if finding == SOUND:
+        return SPANS_IF_SETTLED
+    if finding.cause == "unknown" and not path.last and not chart.cpu.halted:
+        return MOST_SPANS
+    if chart.is_idle or finding.cause in ("vector-clash", "bad-return"):
+        return SPANS_IF_SETTLED + (finding.cause == "unknown")
+    return SPANS_IF_BUSY if chart.timers_set or path.last else MOST_SPANS
+
+
+def span_for(path: Path, finding: Finding, hz: float | None, exact: bool) -> int:
+    """The next span's seconds. It is longer if the timer is slow, or its rate must be counted."""
+    if hz and not exact:
+        wanted = TICKS_FOR_A_RATE / hz
+    elif finding.cause == "unknown" and (path.last or finding.link == "timer"):
+        wanted = LONGEST_SPAN_S if path.chart.is_idle else STEP_S
+    else:
+        wanted = 4 / hz if hz else STEP_S
+    return min(LONGEST_SPAN_S, STEP_S * math.ceil(wanted / STEP_S))
+
+
+def diagnose(chart: Chart, wanted_hz: float | None, progress: Callable[[str], None]) -> Diagnosis:
+    seconds, log_bytes, streak = STEP_S, LOG_BYTES, 0
+    before: object = None
+    for _ in range(MOST_SPANS):
+        chart.watch(seconds, log_bytes)
+        path = Path(chart)
+        finding, (hz, exact) = path.examine(), rate(path)
+        now = (path.timer, finding.cause, path.chip.periodic and path.chip.hz)
+        telling = not chart.in_firmware and (chart.seconds or len(chart.recent) > TICKS_FOR_A_RATE)
+        streak = (streak * (now == before) + 1) if telling else 0
+        before = now
+        if finding.final:
+            return Diagnosis(path, finding, None)
+        if finding == SOUND and not exact and streak == SPANS_IF_SETTLED:
+            # It works so far. Its rate needs one more span, with more time or a longer log.
+            log_bytes = 8 * LOG_BYTES
+        elif streak >= spans_needed(path, finding):
+            break
+        seconds = span_for(path, finding, hz, exact) if streak else STEP_S
+        progress(f"{chart.elapsed_s} s of emulated time: " + (
+            "the firmware or the loader runs" if chart.in_firmware
+            else f"the CPU is at {chart.name(chart.cpu.at)}"))
+    else:
+        if finding.cause != "unknown":
+            finding = Finding("unknown", "", f"The kernel did not settle in {chart.elapsed_s} s of "
+                              f"emulated time. At the end: {finding.evidence or 'its timer worked.'}")
+    if finding == SOUND:
+        finding = starved(path) or wrong_rate(path, hz, wanted_hz) or SOUND
+    return Diagnosis(path, finding, hz)
+
+
+def wrong_rate(path: Path, hz: float | None, wanted: float | None) -> Finding | None:
+    if not wanted:
+        return None
+    if not hz:
+        return Finding("unknown", "rate", "The interrupts come too fast for the doctor to time.")
+    if abs(hz - wanted) <= RATE_TOLERANCE * wanted:
+        return None
+    evidence = f"The rate is {hz:.2f} Hz, not {wanted:g} Hz. {path.chip.setting()}."
+    if lost := sum(event.kind == LOST for event in path.requests):
+        evidence += (f" {lost} of {len(path.requests)} requests were lost, because interrupts "
+                     "stayed off or the EOI came late.")
+    elif path.timer == "pit":
+        evidence += " " + divisor_hint(path.chips.pit.channels[0].divisor, wanted,
+                                       "pit" in path.chart.timers_set)
+    return Finding("wrong-rate", "rate", evidence)
+
+
+def divisor_hint(divisor: int, wanted_hz: float, was_set: bool) -> str:
+    right = round(PIT_HZ / wanted_hz)
+    if right > LARGEST_DIVISOR:
+        return f"That rate needs divisor {right}, but the PIT's largest is {LARGEST_DIVISOR}."
+    swapped = divisor >> 8 | (divisor & 0xFF) << 8
+    return f"That rate needs divisor {right}" + (
+        ", but the kernel has not set the PIT." if not was_set else
+        ". The two bytes are swapped: write the low byte first." if abs(swapped - right) <= 1
+        else ".")

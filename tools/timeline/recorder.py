@@ -1,0 +1,126 @@
+"""Records a guest from outside, in plain QEMU, for spans of emulated time.
+
+QEMU's log has no emulated time. So the machine gets a watchdog card, which the recorder sets from
+the monitor. The card pauses the machine after a whole number of seconds, and leaves a mark in the
+log at that very moment. What lies before the mark does not depend on the host's speed.
+"""
+
+import re
+import socket
+import time
+from contextlib import contextmanager
+from typing import Iterator, NamedTuple, Sequence
+
+from tools.emulators.qemu import PATIENCE_S, POLL_S, Machine, Qemu
+from tools.timeline.events import Observation
+from tools.timeline.qemu_log import EVERY_WRITE, LogReader, log_arguments
+
+LOG = "trace.log"
+WATCHDOG_PORT, STEP_S, LONGEST_SPAN_S = 0x443, 2, 30  # The IB700 counts 0 to 30 s, in steps of 2.
+MARK_TRACE = "monitor_protocol_event_queue"
+MARK = re.compile(f"{MARK_TRACE} .* rate=1000000000")  # QEMU's event WATCHDOG has this rate limit.
+LOG_BYTES = 8 << 20  # A span ends early when its log is this long. A vector takes about 1,500.
+MOST_FLOODS = 4
+INTERRUPTS_ON, PROTECTED_MODE, LONG_MODE = 1 << 9, 1 << 0, 1 << 10  # in EFLAGS, CR0 and EFER
+
+
+class Span(NamedTuple):
+    seen: list[Observation]
+    seconds: int | None  # exactly how long `seen` took; None if the span ended early
+    after: list[Observation]  # what happened before the machine came to a stop
+    status: str  # QEMU's: "shutdown" after a reset or a power-off, "debug" at a breakpoint
+
+
+class Cpu(NamedTuple):
+    at: int
+    stack: int
+    interrupts_on: bool
+    halted: bool
+    protected: bool
+    long_mode: bool
+    idt: int
+    idt_limit: int
+    registers: tuple[str, ...]  # the general ones
+
+
+class Recorder(Qemu):
+    """The machine runs only during `record`. Its disks are never written to."""
+
+    def __init__(self, machine: Machine, arguments: Sequence[str] = ()) -> None:
+        super().__init__(machine, [
+            "-S", "-no-shutdown", "-snapshot", "-device", "ib700", "-action", "watchdog=pause",
+            *log_arguments(LOG), "-trace", MARK_TRACE, *arguments])
+        self._reader = LogReader()
+        self._floods = 0
+
+    @property
+    def sees_every_write(self) -> bool:
+        """False once the guest has flooded the log. The PIT, RTC and HPET are then not followed."""
+        return self._floods < MOST_FLOODS
+
+    def __enter__(self) -> "Recorder":
+        return self
+
+    def record(self, seconds: int = STEP_S, log_bytes: int = LOG_BYTES) -> Span:
+        """`seconds` must be even, and at most LONGEST_SPAN_S."""
+        log = self.folder / LOG
+        self.monitor(f"o /b {WATCHDOG_PORT:#x} {(LONGEST_SPAN_S - seconds) // STEP_S}")
+        self.qmp("cont")
+        give_up = time.monotonic() + PATIENCE_S
+        while (status := self.qmp("query-status")["status"]) == "running":
+            if log.stat().st_size > log_bytes or time.monotonic() > give_up:
+                self.qmp("stop")
+            time.sleep(POLL_S)
+        text = log.read_text(errors="replace")
+        log.unlink()
+        self.monitor(f"logfile {LOG}")
+        marks = list(MARK.finditer(text)) if status == "watchdog" else []
+        end = text.rfind("\n", 0, marks[-1].start()) + 1 if marks else len(text)
+        if len(text) > log_bytes and text.count(EVERY_WRITE) * 2 > text.count("\n"):
+            self._floods += 1
+            if not self.sees_every_write:
+                self.monitor(f"trace-event {EVERY_WRITE} off")
+        return Span(list(self._reader.read(text[:end])), seconds if marks else None,
+                    list(self._reader.read(text[end:])), status)
+
+    @contextmanager
+    def breakpoints(self, addresses: Sequence[int]) -> Iterator[None]:
+        """Meanwhile, a span ends when the CPU runs an instruction at one of these addresses."""
+        self.monitor("gdbserver unix:gdb.sock,server=on,wait=off")
+        with socket.socket(socket.AF_UNIX) as stub:
+            stub.settimeout(PATIENCE_S)
+            stub.connect(str(self.folder / "gdb.sock"))
+
+            def tell(packet: str) -> None:
+                stub.sendall(f"+${packet}#{sum(packet.encode()) % 256:02x}".encode())
+                reply = b""
+                while b"$OK#" not in reply:
+                    if not (more := stub.recv(256)):
+                        raise RuntimeError("QEMU's debugger closed its connection.")
+                    reply += more
+                stub.sendall(b"+")
+
+            for address in addresses:
+                tell(f"Z1,{address:x},1")
+            yield
+            for address in addresses:
+                tell(f"z1,{address:x},1")
+        self.monitor("gdbserver none")
+
+    def cpu(self) -> Cpu:
+        dump = self.monitor("info registers")
+
+        def field(pattern: str) -> int:
+            match = re.search(rf"\b{pattern}([0-9a-f]+)", dump)
+            return int(match[1], 16) if match else 0
+
+        return Cpu(field("[ER]IP=") + field(r"CS =\w+ "), field("[ER]SP="),
+                   bool(field("[ER]FL=") & INTERRUPTS_ON), bool(field("HLT=")),
+                   bool(field("CR0=") & PROTECTED_MODE), bool(field("EFER=") & LONG_MODE),
+                   field("IDT= +"), field(r"IDT= +\w+ "),
+                   tuple(re.findall(r"\b[ER](?:[A-D]X|[SD]I|[SB]P|\d+) ?=(\w+)", dump)))
+
+    def read_virtual(self, address: int, size: int) -> bytes:
+        """Memory as the CPU sees it now, through its page tables. Empty if it is not mapped."""
+        found = re.findall(r" 0x([0-9a-f]{2})\b", self.monitor(f"x /{size}xb {address:#x}"))
+        return bytes.fromhex("".join(found)) if len(found) == size else b""

@@ -12,3 +12,6 @@ doctor: ## find out why the timer interrupt of KERNEL=file does not work (HZ=100
 	$(call writing,doctor.json) bash tools/make/build-folder.sh write timeline.svg \
 	    $(PYTHON) -m tools.doctor $(BUILD) --kernel="$$TIMER18_KERNEL" --hz="$$TIMER18_HZ" \
 	    --hardware="$$TIMER18_HARDWARE"
+
+help::
+	@echo '  KERNEL=my.elf HZ=100   the kernel for make doctor, and its rate (docs/doctor.md)'

@@ -68,7 +68,7 @@ def build(folder, switches):
     subprocess.run(["nasm", "-g", f"-felf{bits}", *(f"-D{word}" for word in words),
                     ROOT / "tests/doctor/kernel.asm", "-o", "kernel.o"], cwd=folder, check=True)
     subprocess.run([os.environ.get("CROSS_COMPILE", "") + "ld", "-m", machine, "-n", "-Tlink.ld",
-                    "kernel.o", "-o", "kernel.elf"], cwd=folder, check=True)
+                    "kernel.o", "-o", "kernel.elf"], cwd=folder, check=True, capture_output=True)
     return folder / "kernel.elf"
 
 

@@ -9,6 +9,7 @@ from tools.timeline.places import Places
 from tools.timeline.recorder import LOG_BYTES, STEP_S, Recorder
 
 BIOS_TICKS_ADDRESS, BIOS_VECTOR_BASE = 0x46C, 0x08
+SKIPS_IN_A_PERIOD, SHORTEST_SKIP_US = 4, 30
 MOST_EVENTS = 200_000  # Older ones are forgotten.
 
 
@@ -40,6 +41,8 @@ class Chart:
 
     def watch(self, seconds: int = STEP_S, log_bytes: int = LOG_BYTES) -> None:
         """Lets the machine run for one more span."""
+        if hz := max(self.chips.rtc.hz or 0, self.chips.hpet.hz or 0):
+            self.recorder.skip_at_most(max(SHORTEST_SKIP_US, round(1e6 / hz / SKIPS_IN_A_PERIOD)))
         span = self.recorder.record(seconds, log_bytes)
         self._cpu_before, self.cpu = self.cpu, self.recorder.cpu()
         self.seconds, self.status = span.seconds, span.status

@@ -51,7 +51,7 @@ class Recorder(Qemu):
             "-S", "-no-shutdown", "-snapshot", "-device", "ib700", "-action", "watchdog=pause",
             *log_arguments(LOG), "-trace", MARK_TRACE, *arguments])
         self._reader = LogReader()
-        self._floods = 0
+        self._floods = self._skip_us = 0
 
     @property
     def sees_every_write(self) -> bool:
@@ -82,6 +82,20 @@ class Recorder(Qemu):
                 self.monitor(f"trace-event {EVERY_WRITE} off")
         return Span(list(self._reader.read(text[:end])), seconds if marks else None,
                     list(self._reader.read(text[end:])), status)
+
+    def skip_at_most(self, microseconds: int) -> None:
+        """While the CPU halts, QEMU skips to the next deadline of any of its timers. The RTC and
+        the HPET set their next deadline before they raise their line, so QEMU skips a whole period
+        and a tick is lost. A timer with no other effect shortens the skip: that of a packet
+        buffer, on a hub to which nothing is connected."""
+        if not self._skip_us:
+            self.qmp("netdev_add", type="hubport", id="nowhere", hubid=0)
+        elif microseconds < self._skip_us:
+            self.qmp("object-del", id="metronome")
+        else:
+            return
+        self.monitor(f"object_add filter-buffer,id=metronome,netdev=nowhere,interval={microseconds}")
+        self._skip_us = microseconds
 
     @contextmanager
     def breakpoints(self, addresses: Sequence[int]) -> Iterator[None]:

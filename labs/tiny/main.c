@@ -18,7 +18,7 @@ void kernel_main(void)
     interrupt_set_handler(VECTOR_OF(IRQ_KEYBOARD), keyboard_interrupt);
     interrupt_set_handler(VECTOR_OF(IRQ_SPURIOUS), pic_irq7_interrupt);
     pic_start(VECTOR_OF(0), VECTOR_OF(8));
-    pit_start(PIT_MAX_DIVISOR);
+    tick_start(PIT_MAX_DIVISOR); /* This gives 18.2 Hz. Try 11932, for 100 Hz. */
     keyboard_start();
     interrupts_on();
 

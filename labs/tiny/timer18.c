@@ -7,10 +7,16 @@
 static uint32_t reset_at, window_start, frames;
 static float fps;
 
+/* The unit counts 18.2 ticks a second, even if the PIT ticks faster. */
+static uint32_t at_18_hz(uint32_t ticks)
+{
+    return (uint64_t)ticks * tick_divisor / PIT_MAX_DIVISOR;
+}
+
 /* Ticks since ResetTime. An unsigned difference is right even after the counter wraps. */
 int32_t Clock(void)
 {
-    return (int32_t)(pit_ticks - reset_at);
+    return (int32_t)at_18_hz(pit_ticks - reset_at);
 }
 
 void ResetTime(void)
@@ -25,8 +31,8 @@ float GetFPS(void)
 {
     uint32_t ticks = pit_ticks - window_start;
     frames++;
-    if (ticks >= WINDOW_TICKS) {
-        fps = frames * TICKS_PER_SECOND / ticks;
+    if (at_18_hz(ticks) >= WINDOW_TICKS) {
+        fps = frames * TICKS_PER_SECOND * PIT_MAX_DIVISOR / tick_divisor / ticks;
         window_start += ticks;
         frames = 0;
     }

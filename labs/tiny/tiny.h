@@ -38,10 +38,14 @@ void pic_irq7_interrupt(struct frame *frame);
 /* pit.c */
 #define PIT_HZ          (105e6 / 88) /* the chip's input: 1,193,181.8 Hz */
 #define PIT_MAX_DIVISOR 65536
-#define TICK_HZ         (PIT_HZ / PIT_MAX_DIVISOR) /* the rate that main.c sets: 18.2065 Hz */
+#define TICK_HZ         (PIT_HZ / PIT_MAX_DIVISOR) /* the slowest rate, and Clock's: 18.2065 Hz */
 extern volatile uint32_t pit_ticks;
 void pit_start(uint32_t divisor);
 void pit_interrupt(struct frame *frame);
+
+/* tick.c */
+extern uint32_t tick_divisor;
+void tick_start(uint32_t divisor);
 
 /* timer18.c */
 int32_t Clock(void);

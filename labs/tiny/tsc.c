@@ -14,12 +14,14 @@ static uint64_t tsc_at_next_tick(void)
     return rdtsc();
 }
 
-/* Returns cycles a second. Call with interrupts on, and the PIT running at TICK_HZ. */
+/* Returns cycles a second. Call with interrupts on, after tick_start. */
 uint64_t tsc_calibrate(void)
 {
+    /* A faster tick needs more ticks to fill the same time. */
+    uint32_t ticks = MEASURED_TICKS * PIT_MAX_DIVISOR / tick_divisor;
     tsc_at_next_tick(); /* Setting the PIT's mode can itself raise a tick, out of step. */
     uint64_t first = tsc_at_next_tick(), last = first;
-    for (int i = 0; i < MEASURED_TICKS; i++)
+    for (uint32_t i = 0; i < ticks; i++)
         last = tsc_at_next_tick();
-    return (uint64_t)((last - first) * TICK_HZ / MEASURED_TICKS);
+    return (uint64_t)((last - first) * PIT_HZ / tick_divisor / ticks);
 }

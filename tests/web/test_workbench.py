@@ -1,12 +1,16 @@
 """The workbench's editor, storage and Run. test_workbench_check.py has Check."""
 
 import hashlib
+import io
 import re
 import tarfile
+import zipfile
 
+import pytest
 from selenium.webdriver import ActionChains
 from selenium.webdriver.common.keys import Keys
 
+from tests.boot.support import make
 from tests.web.browser import CHECKOUT, PHONE, SITE
 from tests.web.workbench import KEY, Workbench, line_of, source
 from tools.lab.catalog import COURSE, blank_of
@@ -14,6 +18,46 @@ from tools.lab.catalog import COURSE, blank_of
 GOLD = (255, 194, 36)  # the sprite
 MAIN, PIT = "labs/tiny/main.c", "labs/pit.c"
 MARKUP = '<img src=x onerror="document.title=1"></script>'
+
+
+def saved(page, path):
+    return page.script("return localStorage[arguments[0]]", KEY + path)
+
+
+def open_files(page, folder, contents, answer=None):
+    """Returns the page's question, which must come just if there is an `answer` to give."""
+    for name, content in contents.items():
+        (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+    page.script("""const answer = arguments[0];
+        window.asked = null;
+        window.confirm = (question) => (asked = question, answer);
+        for (const id of ["saved", "file-problem"]) document.getElementById(id).textContent = "";
+        """, answer)
+    page.find("#upload").send_keys("\n".join(str(folder / name) for name in contents))
+    page.settle(lambda: page.script("return asked") or page.text("#saved") or page.problems())
+    question = page.script("return asked")
+    assert (question is None) == (answer is None), question
+    return question
+
+
+def zip_of(contents):
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as writer:
+        for name, content in contents.items():
+            writer.writestr(name, content)
+    return archive.getvalue()
+
+
+def contents_of(archive):
+    with zipfile.ZipFile(archive) as reader:
+        return {name: reader.read(name).decode() for name in reader.namelist()}
+
+
+def download_all(page, folder):
+    page.devtools("Browser.setDownloadBehavior", behavior="allow", downloadPath=str(folder))
+    page.click("#handin")
+    page.settle(lambda: zipfile.is_zipfile(folder / "handin.zip"))
+    return folder / "handin.zip"
 
 
 def test_each_lab_opens_its_task_and_is_linked_with_its_lesson(page):
@@ -37,7 +81,8 @@ def test_the_tiny_kernel_is_changed_built_and_booted(page):
     files = {file.name for file in CHECKOUT.glob("labs/tiny/*") if file.suffix != ".ld"}
     assert set(page.texts("#file option")) == files
 
-    bench.write(MAIN, source(MAIN, "version=tiny", MARKUP.replace('"', '\\"')))
+    bench.write(MAIN, source(MAIN, "version=tiny", MARKUP.replace('"', '\\"'),
+                             "(PIT_MAX_DIVISOR)", "(11932)"))
     bench.type(Keys.CONTROL, Keys.ENTER)
     page.wait(lambda: "second" in page.text("#report"))
     assert (page.text("#headline"), bench.findings()) == ("Running", [])
@@ -45,7 +90,9 @@ def test_the_tiny_kernel_is_changed_built_and_booted(page):
     assert not page.texts("#bench img[src=x]")
     second = dict(re.findall(r"(\w+)=([\d.]+)", page.text("#report").splitlines()[-1]))
     assert 69 < float(second["fps"]) < 72
-    assert int(second["tsc"]) < 2e9  # so the first frame came within a second of power-on
+    # The first frame came within a second of power-on, and a second is true at this faster tick.
+    assert 1.4e9 < int(second["tsc"]) < 2e9
+    assert second["clock"] == "18" and int(second["irqs"]) > 140
     page.wait(lambda: page.find_color(GOLD))
     bench.type("a")  # for the editor only
     page.click("#keys button")
@@ -101,7 +148,11 @@ def test_a_fault_is_named_and_an_endless_loop_is_stopped(shared_page):
     page.script("window.read = performance.now; performance.now = () => (stall(1), read())")
     place = run('print("looping\\n"); for (;;) {}')
     page.wait(lambda: "looping" in page.text("#report"))
-    page.script("performance.now = read")
+    assert page.text("#headline") == "Running"
+    page.script("performance.now = read; stall(3001)")
+    page.settle(bench.findings)
+    assert (page.text("#headline"), bench.findings()) == (
+        "Running, but nothing was printed for 3 s", [f"place: the CPU is at {place}"])
     page.click("#stop")
     page.wait(bench.findings)
     assert (page.text("#headline"), bench.findings()) == (
@@ -122,25 +173,32 @@ def test_work_survives_a_reload_another_lab_and_a_second_tab(shared_page):
     page, bench = shared_page, Workbench(shared_page).enter("pit")
     bench.type(Keys.CONTROL, Keys.HOME, Keys.NULL, "one ")
     work = "one " + source(blank_of(PIT))
-    assert page.script("return localStorage[arguments[0]]", KEY + PIT) == work
+    assert saved(page, PIT) == work
     bench.choose_lab("pic")
     assert bench.shown().startswith("/* Lab pic")
     bench = Workbench(page).load("?lab=pit")
     assert bench.shown().startswith("one /* Lab pit")
 
+    bench.type(Keys.CONTROL, Keys.HOME, Keys.NULL, Keys.DOWN, Keys.DOWN, "mine")
     first = page.driver.current_window_handle
     page.driver.switch_to.new_window("tab")
     try:
-        Workbench(page).load("?lab=pit").type(Keys.CONTROL, Keys.HOME, Keys.NULL, "two ")
+        other = Workbench(page).load("?lab=pic")
+        other.type("another lab")
+        other.choose_lab("pit")
+        other.type(Keys.CONTROL, Keys.HOME, Keys.NULL, "two ")
     finally:
         page.driver.close()
         page.driver.switch_to.window(first)
     page.wait(lambda: bench.shown().startswith("two one /* Lab pit"))
+    assert page.text(".cm-lineNumbers .cm-activeLineGutter") == "3"
+    bench.type(Keys.CONTROL, "z")  # This undoes this tab's own typing.
+    assert saved(page, PIT) == f"two {work}"
 
     page.click("#reset")
-    assert page.script("return localStorage[arguments[0]]", KEY + PIT) is None
+    assert saved(page, PIT) is None
     bench.type(Keys.CONTROL, "z")
-    assert page.script("return localStorage[arguments[0]]", KEY + PIT) == f"two {work}"
+    assert saved(page, PIT) == f"two {work}"
 
     page.script("for (let size = 1 << 23; size >= 1; size /= 2)"
                 "  try { localStorage[size] = 'x'.repeat(size); } catch {}")  # fills the storage
@@ -148,7 +206,8 @@ def test_work_survives_a_reload_another_lab_and_a_second_tab(shared_page):
     bench.choose_lab("pic")
     bench.choose_lab("pit")
     assert bench.shown().startswith("three two one")
-    assert "Download the file before you leave" in page.text("#file-problem")
+    assert "Download your work before you leave" in page.text("#file-problem")
+    page.script("localStorage.clear()")
     page.click("#reset")
 
 
@@ -180,19 +239,116 @@ def test_work_from_version_1_2_0_opens_whole_in_the_renamed_lab(shared_page, tmp
 def test_a_file_is_opened_as_editors_save_it_and_a_bad_one_loses_nothing(shared_page, tmp_path):
     page, bench = shared_page, Workbench(shared_page).enter("idt")
 
-    def open_file(name, content):
-        (tmp_path / name).write_bytes(content)
-        page.find("#upload").send_keys(str(tmp_path / name))
+    for encoding, answer in [("utf-8-sig", None), ("utf-16", True)]:
+        open_files(page, tmp_path, {"idt.asm": f"; {encoding} é\r\nnop\r\n".encode(encoding)},
+                   answer)
+        assert saved(page, "labs/idt.asm") == f"; {encoding} é\nnop\n"
+    for name, content, said in [
+        ("idt.asm", b"\x7fELF\0", "not a text file"), ("idt.asm", b"", "empty"),
+        ("idt.asm", b" " * 200_001, "over 200 kB"), ("notes.txt", "x", "which lab"),
+        ("a.zip", "x" * 99, "cannot be unpacked"), ("a.zip", zip_of({"a.c": "x"}), "no answer"),
+        ("a.zip", zip_of({"idt.asm": " " * 200_001}), "idt.asm is over 200 kB"),
+        ("a.zip", zip_of({"a/idt.asm": "a", "b/idt.asm": "b"}), "both become labs/idt.asm"),
+    ]:
+        open_files(page, tmp_path, {"pic.c": "good", name: content})
+        assert said in page.text("#file-problem")
+        assert (bench.shown(), saved(page, "labs/pic.c")) == ("; utf-16 é\nnop\n", None)
 
-    for encoding in ("utf-8-sig", "utf-16"):
-        open_file("idt.asm", f"; {encoding} é\r\nnop\r\n".encode(encoding))
-        page.wait(lambda: page.script("return localStorage[arguments[0]]", KEY + "labs/idt.asm")
-                  == f"; {encoding} é\nnop\n")
-    for content, said in [(b"\x7fELF\0", "not a text file"), (b"", "empty"),
-                          (b" " * 200_001, "over 200 kB")]:
-        open_file("idt.asm", content)
-        page.wait(lambda: said in page.text("#file-problem"))
-        assert bench.shown() == "; utf-16 é\nnop\n"
+
+def test_an_opened_file_goes_to_its_own_lab_and_replaces_work_only_if_agreed(shared_page, tmp_path):
+    page, bench = shared_page, Workbench(shared_page).enter("pit")
+    bench.write(PIT, "mine")
+    for name, path in {
+        "pic.c": "pic.c", "idt (1).asm": "idt.asm", "IDT - Copy.C": "idt.c",
+        "my_ioapic.c": "ioapic.c", "user.old1.asm": "user.asm", "wait(2).c.txt": "wait.c",
+        "4_slow_ticks.c": "slowticks.c",
+    }.items():
+        open_files(page, tmp_path, {name: f"from {name}"})
+        assert saved(page, f"labs/{path}") == bench.shown() == f"from {name}"
+        assert page.find("#lab").get_property("value") == path.split(".")[0]
+    assert PIT in open_files(page, tmp_path, {"pit.c": "theirs"}, answer=False)
+    assert saved(page, PIT) == "mine"
+    bench.choose_lab("threads")
+    assert "labs/threads.asm" in open_files(page, tmp_path, {"x.asm": "nop"}, answer=False)
+    bench.choose_lab("")
+    assert "labs/tiny/pit.c" in open_files(page, tmp_path, {"pit.c": "tiny"}, answer=True)
+    assert PIT in open_files(page, tmp_path, {"pit.c": "/* Lab pit */"}, answer=True)
+    assert (saved(page, "labs/tiny/pit.c"), saved(page, PIT)) == ("tiny", "/* Lab pit */")
+
+    # Nothing that was replaced is gone, even after a visit to another page.
+    page.click("#reset")
+    bench.load("?lab=pit")
+    for index, text in [(1, "mine"), (0, "/* Lab pit */"), (0, "mine")]:
+        page.click(f'#earlier [value="{index}"]')
+        assert saved(page, PIT) == bench.shown() == text
+
+
+def test_all_labs_go_out_and_come_in_as_one_zip(shared_page, tmp_path):
+    page, bench = shared_page, Workbench(shared_page).load("?lab=idt")
+    page.script("window.requests = 0; navigator.storage.persist = async () => ++requests")
+    assert page.text("#not-downloaded") == ""
+    bench.write("labs/idt.c", "/* é */")
+    bench.choose_lab("pit")
+    bench.write(PIT, "mine")
+    assert page.script("return requests") == 1
+    assert page.text("#not-downloaded").startswith("Not downloaded yet: idt.c, pit.c.")
+    archive = download_all(page, tmp_path)
+    answers = {"idt.c": "/* é */", "idt.asm": source(blank_of("labs/idt.asm")), "pit.c": "mine"}
+    assert contents_of(archive) == answers
+    assert page.text("#not-downloaded") == ""
+    bench.type("more")
+    assert page.text("#not-downloaded").startswith("Not downloaded yet: pit.c.")
+
+    # The second archive is a folder as a Mac packs it.
+    for content in (archive.read_bytes(), zip_of(
+            {"__MACOSX/my/._pit.c": b"\0"} | {f"my/{name}": answers[name] for name in answers})):
+        page.script("localStorage.clear()")
+        bench.store({"labs/idt.asm": "begun here"})
+        open_files(page, tmp_path, {"handin (1).zip": content})
+        assert [saved(page, f"labs/{name}") for name in answers] == [
+            "/* é */", "begun here", "mine"]
+
+
+@pytest.mark.skipif(not any("handin" in file.read_text() for file in CHECKOUT.glob("mk/*.mk")),
+                    reason="there is no make handin")
+def test_the_zip_is_that_of_make_handin(shared_page, tmp_path):
+    page = shared_page
+    Workbench(page).enter("pit")
+    (tmp_path / "answers").mkdir()
+    for name, text in {"idt.c": "/* é */\n", "idt.asm": source(blank_of("labs/idt.asm")),
+                       "pit.c": "int x;\n", "pic.c": source(blank_of("labs/pic.c")) + " "}.items():
+        (tmp_path / "answers" / name).write_text(text)
+    make("handin", f"FILE={tmp_path / 'answers'}", f"BUILD={tmp_path / 'build'}")
+    made = tmp_path / "build/handin.zip"
+    open_files(page, tmp_path, {"made.zip": made.read_bytes()})
+    assert contents_of(download_all(page, tmp_path)) == contents_of(made)
+
+
+def test_a_pass_is_remembered_and_an_edit_outdates_a_result(shared_page):
+    page, bench = shared_page, Workbench(shared_page).enter("pic")
+
+    def listed():
+        return [re.sub(r":.*\(", " (", text) for text in page.texts("#lab option")
+                if text[0] in "✓●"]
+
+    bench.type("begun")
+    bench.choose_lab("pit")
+    bench.write(PIT, source("labs/tiny/pit.c"))
+    # This edit comes at the moment when the check starts.
+    page.script("""new MutationObserver((_, observer) => {
+          if (headline.textContent !== "Checking…") return;
+          observer.disconnect();
+          document.execCommand("insertText", false, "x");
+        }).observe(headline, {childList: true})""")
+    assert bench.press("#check") == "Out of date: Lab pit is solved"
+    assert listed() == ["● pic (begun)", "● pit (changed since it passed)"]
+    bench.type(Keys.BACKSPACE)
+    assert page.text("#headline") == "Lab pit is solved" and not page.find("#age").is_displayed()
+    bench.type("y")
+    assert page.text("#headline").startswith("Out of date") and page.find("#age").is_displayed()
+    bench.type(Keys.BACKSPACE)
+    bench.load()
+    assert listed() == ["● pic (begun)", "✓ pit (passed)"]
 
 
 def test_on_a_phone_it_fits_and_the_keyboard_can_leave_the_editor(page):
@@ -202,6 +358,12 @@ def test_on_a_phone_it_fits_and_the_keyboard_can_leave_the_editor(page):
     assert "typed" not in bench.shown() and "only to read" in page.text("#saved")
     assert "tiny/pit.c" not in page.texts("#file option")  # the solution
     bench.choose_file(PIT)
+    bench.type(Keys.CONTROL, "f")
+    panel = page.box(".cm-search")
+    assert panel["height"] < page.box("#editor")["height"] / 3
+    assert page.script("const panel = document.querySelector('.cm-search');"
+                       "return panel.scrollWidth <= panel.clientWidth")
+    page.press(Keys.ESCAPE)
     bench.type(Keys.TAB)
     assert bench.shown().startswith("    /* Lab pit")
     ActionChains(page.driver).send_keys(Keys.ESCAPE, Keys.TAB, "n").perform()  # N: the next page

@@ -42,6 +42,7 @@ def copy_licences(out: Path, build: Path, packages: Path) -> None:
         "timer18.txt": CHECKOUT / "LICENSE",
         "v86.txt": packages / "v86/LICENSE",
         "uplot.txt": packages / "uplot/LICENSE",
+        "fflate.txt": packages / "fflate/LICENSE",
         "wasi-shim.txt": packages / "@bjorn3/browser_wasi_shim/LICENSE-MIT",
         "tcc.txt": compilers / "tcc.txt",
         "nasm.txt": compilers / "nasm.txt",

@@ -17,7 +17,7 @@ from tools.web.bundle import CHECKOUT, copy_into
 
 RECIPE = CHECKOUT / "tools/web/compilers"
 PYTHON_FILES = ("tools/lab/*.py", "tools/web/v86_machine.py", "labs/course/**/*.py")
-BUNDLED = ("editor.js", "compiler.js")  # the scripts that import from npm's packages
+BUNDLED = ("editor.js", "compiler.js", "archive.js")  # the scripts that import from npm's packages
 
 
 def paths_like(*patterns: str) -> list[str]:

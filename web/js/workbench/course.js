@@ -50,6 +50,21 @@ export function ownFiles(course, lab) {
   return lab ? lab.files : [...course.tiny, ...tinyHeaders].sort();
 }
 
+/** @param {Course} course */
+export function labFiles(course) {
+  return course.labs.flatMap((lab) => lab.files);
+}
+
+/**
+ * As for `make handin`, an empty file is not an answer, and nor is a task with other spacing.
+ * @param {string} text
+ * @param {string} task
+ */
+export function isAnswer(text, task) {
+  const [words, blank] = [text, task].map((each) => each.trim().replace(/\s+/g, " "));
+  return words !== "" && words !== blank;
+}
+
 /** @param {string} path */
 export function baseName(path) {
   return path.slice(path.lastIndexOf("/") + 1);

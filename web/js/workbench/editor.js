@@ -42,7 +42,6 @@ const look = EditorView.theme({
   ".cm-cursor": { borderColor: "currentColor" },
   ".cm-selectionBackground": { background: "#4f8fe655 !important" },
   ".cm-foldGutter": { display: "none !important" }, // This leaves room for 100 columns.
-  ".cm-button": { backgroundImage: "none" },
 });
 
 export class Editor {
@@ -90,14 +89,25 @@ export class Editor {
   }
 
   /**
-   * Replaces the whole text, as one step that can be undone.
+   * Changes only the stretch that differs, so that a cursor elsewhere stays where it is.
    * @param {string} text
-   * @param {boolean} isRemote true for another tab's edit, which is saved already
+   * @param {boolean} isRemote true for another tab's edit, which is saved already, and which is not
+   *   for this tab to undo
    */
   replace(text, isRemote) {
+    const { state } = this.#view;
+    const [old, next] = [state.doc.toString(), state.toText(text).toString()];
+    if (old === next) return;
+    let [from, oldEnd, nextEnd] = [0, old.length, next.length];
+    while (old[from] === next[from]) from++;
+    while (Math.min(oldEnd, nextEnd) > from && old[oldEnd - 1] === next[nextEnd - 1]) {
+      oldEnd--;
+      nextEnd--;
+    }
     this.#view.dispatch({
-      changes: { from: 0, to: this.#view.state.doc.length, insert: text },
-      annotations: [Transaction.remote.of(isRemote), isolateHistory.of("full")],
+      changes: { from, to: oldEnd, insert: next.slice(from, nextEnd) },
+      annotations: isRemote ? [Transaction.remote.of(true), Transaction.addToHistory.of(false)]
+        : isolateHistory.of("full"),
     });
   }
 

@@ -1,16 +1,13 @@
-// The editor and the controls around it: which file is shown, and saving, opening and downloading.
+// The editor and the controls around it: which file is shown, and its earlier versions.
 import { create, element, show } from "../dom.js";
 import { baseName, ownFiles } from "./course.js";
 import { Editor } from "./editor.js";
-import { Work, stored } from "./work.js";
 
 const FIRST_FILE = "labs/tiny/main.c";
-const REMOVED_TASK = "labs/2_handler.c"; // of version 1.2.0
-const LARGEST_FILE_KB = 200;
 
 const tabs = element("tabs", HTMLElement);
 const chooser = element("file", HTMLSelectElement);
-const upload = element("upload", HTMLInputElement);
+const earlier = element("earlier", HTMLSelectElement);
 
 export class Files {
   /** @type {string[]} */
@@ -23,25 +20,28 @@ export class Files {
   #work;
   #editor;
 
-  /** @param {import("./course.js").Course} course */
-  constructor(course) {
+  /**
+   * @param {import("./course.js").Course} course
+   * @param {import("./work.js").Work} work
+   */
+  constructor(course, work) {
     this.#course = course;
-    this.#work = new Work(course.texts, () => this.#followOtherTab());
+    this.#work = work;
     this.#editor = new Editor(element("editor", HTMLElement), (text) => {
-      this.#work.write(this.path, text);
       this.#messages = this.#messages.filter(({ path }) => path !== this.path);
+      work.write(this.path, text);
+    });
+    work.addEventListener("change", () => {
+      this.#editor.replace(this.#textOf(this.path), true); // Another tab may have changed it.
       this.#showState();
     });
     chooser.onchange = () => this.open(chooser.value);
-    upload.onchange = () => this.#upload();
-    element("open", HTMLElement).onclick = () => upload.click();
-    element("download", HTMLElement).onclick = () => download(this.path, this.#textOf(this.path));
+    earlier.onchange = () => this.replace(this.path, work.earlier(this.path)[+earlier.value].text);
     element("reset", HTMLElement).onclick = () => {
-      this.#editor.replace(course.texts[this.path], false);
+      this.replace(this.path, course.texts[this.path]);
       this.#editor.goTo(1);
-      show("saved", "The file is as it was at first. Ctrl+Z brings your text back.");
+      show("saved", 'Your text is now under "Earlier versions".');
     };
-    offerRemovedWork();
   }
 
   get path() {
@@ -89,6 +89,17 @@ export class Files {
     history.replaceState(null, "", address);
   }
 
+  /**
+   * Replaces a whole file, shown or not, and keeps what the student wrote as an earlier version.
+   * @param {string} path
+   * @param {string} text
+   */
+  replace(path, text) {
+    if (text !== this.#work.read(path)) this.#work.keep(path);
+    if (path === this.path && this.#own.includes(path)) this.#editor.replace(text, false);
+    this.#work.write(path, text);
+  }
+
   /** @param {import("./build.js").Message[]} messages */
   mark(messages) {
     this.#messages = messages;
@@ -111,14 +122,20 @@ export class Files {
   #showState() {
     const isOwn = this.#own.includes(this.path);
     const isChanged = isOwn && this.#work.isChanged(this.path);
-    const isUnsaved = isOwn && this.#work.isUnsaved(this.path);
+    const isAtRisk = this.#work.isAtRisk();
     const state = isChanged ? "Saved in this browser." : "What you type is saved in this browser.";
-    show("saved", isUnsaved ? "Not saved." : isOwn ? state : "This file is only to read.");
-    show("file-problem", isUnsaved ? "This browser's storage is full or turned off. Download the " +
-      "file before you leave the page." : this.#upgradeStep());
-    element("download", HTMLButtonElement).disabled = false;
-    element("open", HTMLButtonElement).disabled = !isOwn;
+    show("saved", !isOwn ? "This file is only to read." : isAtRisk ? "Not saved." : state);
+    show("file-problem", isAtRisk ? "This browser's storage is full or turned off. Download your " +
+      "work before you leave the page." : this.#upgradeStep());
     element("reset", HTMLButtonElement).disabled = !isChanged;
+
+    const versions = isOwn ? this.#work.earlier(this.path) : [];
+    earlier.disabled = !versions.length;
+    earlier.replaceChildren(
+      Object.assign(new Option("Earlier versions", "", true, true), { disabled: true }),
+      ...versions.map(({ time, text }, index) => new Option(
+        `${new Date(time).toLocaleString()}, ${text.trimEnd().split("\n").length} lines`,
+        String(index))));
   }
 
   /** What the student must change in work from version 1.2.0, or "" for any other file. */
@@ -128,55 +145,4 @@ export class Files {
     return `This is your work from version 1.2.0. Replace its #include lines with ${includes}. ` +
       "The changelog lists what else has changed.";
   }
-
-  #followOtherTab() {
-    this.#editor.replace(this.#textOf(this.path), true);
-    this.#showState();
-  }
-
-  /** A file with the name of one of the student's files replaces that file, shown or not. */
-  async #upload() {
-    const [file] = upload.files ?? [];
-    upload.value = ""; // so that the same file can be opened again
-    try {
-      const text = await readSource(file);
-      this.open(this.#own.find((path) => baseName(path) === file.name) ?? this.path);
-      this.#editor.replace(text, false);
-      this.#editor.goTo(1);
-    } catch (error) {
-      show("file-problem", `${file.name} was not opened: ${/** @type {Error} */ (error).message}.`);
-    }
-  }
-}
-
-/**
- * @param {string} path
- * @param {string} text
- */
-function download(path, text) {
-  const href = URL.createObjectURL(new Blob([text]));
-  create("a", { href, download: baseName(path) }).click();
-  URL.revokeObjectURL(href);
-}
-
-function offerRemovedWork() {
-  const text = stored(REMOVED_TASK);
-  if (text === null) return;
-  const offer = create("p", { id: "removed-work", className: "hint" });
-  offer.append("The course no longer has the lab handler, but your answer is kept. ",
-    create("button", { type: "button", textContent: `Download ${baseName(REMOVED_TASK)}`,
-      onclick: () => download(REMOVED_TASK, text) }));
-  element("file-problem", HTMLElement).after(offer);
-}
-
-/** @param {File} file */
-async function readSource(file) {
-  if (file.size > LARGEST_FILE_KB * 1000) throw new Error(`it is over ${LARGEST_FILE_KB} kB`);
-  const bytes = new Uint8Array(await file.arrayBuffer());
-  // Windows' editors may save UTF-16, and then start the file with one of these marks.
-  const encoding = { "255,254": "utf-16le", "254,255": "utf-16be" }[String(bytes.subarray(0, 2))];
-  const text = new TextDecoder(encoding).decode(bytes);
-  if (!text.trim()) throw new Error("it is empty");
-  if (text.includes("\0")) throw new Error("it is not a text file");
-  return text;
 }

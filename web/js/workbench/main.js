@@ -6,16 +6,20 @@ import { build, buildParts } from "./build.js";
 import { downloadCourse, findLab } from "./course.js";
 import { Files } from "./files.js";
 import { Result } from "./result.js";
-import { RUN_PARTS, run } from "./run.js";
+import { RUN_PARTS, SILENT_SECONDS, run } from "./run.js";
+import { Transfer } from "./transfer.js";
+import { Work } from "./work.js";
 
 const JUDGE_PARTS = ["v86-stepped.wasm", "judges.zip", "python_stdlib.zip", "pyodide.asm.wasm"];
+const SIGNS = { "passed": "✓", "changed since it passed": "●", "begun": "●" };
 
 const chooser = element("lab", HTMLSelectElement);
 const [runButton, checkButton, stopButton] =
   ["run", "check", "stop"].map((id) => element(id, HTMLButtonElement));
 
 const course = await downloadCourse();
-const files = new Files(course);
+const work = new Work(course.texts);
+const files = new Files(course, work);
 const result = new Result(files);
 const judge = new Background("judge.js");
 
@@ -29,6 +33,7 @@ async function start(action) {
   current.abort();
   const { signal } = current = new AbortController();
   stopButton.disabled = false;
+  result.basis = null;
   try {
     await action(signal);
   } catch (error) {
@@ -62,17 +67,18 @@ async function compile(rest, signal) {
   result.bringIntoView();
   await load("the compilers", buildParts(rest), signal);
   result.tell("busy", "Building…");
-  const built = await build(course, files.texts(), rest, signal);
-  files.mark(built.messages);
+  const texts = result.basis = files.texts();
+  const built = await build(course, texts, rest, signal);
+  files.mark(result.isOutOfDate ? [] : built.messages);
   const lines = built.messages.map(({ path, line, severity, message }) =>
     `${severity}: ${path ? `${path}:${line}: ` : ""}${message}`);
-  return { ...built, lines };
+  return { ...built, lines, texts };
 }
 
 /** @param {import("./build.js").Message[]} messages */
 function goToFirstError(messages) {
   const first = messages.find(({ severity, path }) => severity === "error" && files.find(path));
-  if (first) files.open(first.path, first.line);
+  if (first && !result.isOutOfDate) files.open(first.path, first.line);
 }
 
 /** @param {AbortSignal} signal */
@@ -83,9 +89,13 @@ async function buildAndRun(signal) {
     return goToFirstError(messages);
   }
   await load("the PC", RUN_PARTS, signal);
-  result.tell("calm", "Running", lines, "Click the screen to type on the PC.");
+  /** @param {string} place where the CPU is, or "" while the kernel prints */
+  const tellRunning = (place) => result.tell("calm",
+    place ? `Running, but nothing was printed for ${SILENT_SECONDS} s` : "Running",
+    place ? [...lines, `place: ${place}`] : lines, "Click the screen to type on the PC.");
+  tellRunning("");
   element("display", HTMLElement).scrollIntoView({ block: "nearest" });
-  const { hasFailed, observed } = await run(course, kernel, signal);
+  const { hasFailed, observed } = await run(course, kernel, signal, tellRunning);
   if (signal !== current.signal) return;
   result.tell(hasFailed ? "bad" : "calm", hasFailed ? "The kernel has failed" : "Stopped",
     [...lines, `${hasFailed ? "observed" : "place"}: ${observed}`]);
@@ -95,7 +105,7 @@ async function buildAndRun(signal) {
 async function check(signal) {
   if (!lab) return;
   const { name, solutions } = lab;
-  const { kernel, messages, lines, culprit } = await compile(lab.check, signal);
+  const { kernel, messages, lines, culprit, texts } = await compile(lab.check, signal);
   const [emulator, judges] = await load("the checker", JUDGE_PARTS, signal);
   result.tell("busy", "Checking…");
   /** @type {import("./judge.js").Verdict} */
@@ -104,6 +114,7 @@ async function check(signal) {
   const told = [...lines, ...verdict.lines];
   const label = `Lab ${name}`;
   if (verdict.solved) {
+    work.notePassed(texts);
     const links = solutions.flatMap((path, index) => [index ? ", " : "",
       create("a", { href: `${path}.html`, textContent: path })]);
     result.tell("good", `${label} is solved`, told, "Compare yours with ", ...links, ". ",
@@ -142,10 +153,34 @@ function followAddress() {
   });
 }
 
-chooser.onchange = () => {
-  history.pushState(null, "", chooser.value ? `?lab=${chooser.value}` : location.pathname);
+/** @param {string} name of a lab, or "" for the tiny kernel */
+function goToLab(name) {
+  history.pushState(null, "", name ? `?lab=${name}` : location.pathname);
   followAddress();
-};
+}
+
+/** @param {string} path one of the student's files */
+function visit(path) {
+  const owner = course.labs.find((each) => each.files.includes(path)) ?? null;
+  if (owner !== lab) goToLab(owner?.name ?? "");
+  files.open(path);
+}
+
+function showProgress() {
+  for (const option of chooser.options) {
+    const listed = findLab(course, option.value);
+    if (!listed) continue;
+    const [progress, title] = [work.progress(listed), `${listed.name}: ${listed.title}`];
+    option.text = progress === "untouched" ? title : `${SIGNS[progress]} ${title} (${progress})`;
+  }
+}
+
+new Transfer(course, work, files, visit);
+work.addEventListener("change", () => {
+  showProgress();
+  result.showAge();
+});
+chooser.onchange = () => goToLab(chooser.value);
 addEventListener("popstate", followAddress);
 runButton.onclick = () => start(buildAndRun);
 checkButton.onclick = () => start(check);
@@ -159,4 +194,5 @@ element("bench", HTMLElement).onkeydown = (event) => {
   start(event.shiftKey && lab ? check : buildAndRun);
 };
 for (const control of [chooser, runButton, checkButton]) control.disabled = false;
+showProgress();
 followAddress();

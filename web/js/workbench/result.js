@@ -10,6 +10,9 @@ const findings = element("findings", HTMLElement);
 
 export class Result {
   #files;
+  #headline = "";
+  /** @type {Record<string, string> | null} the student's files that the card tells of, by path */
+  basis = null;
 
   /** @param {import("./files.js").Files} files is where a "pit.c:12" leads */
   constructor(files) {
@@ -24,12 +27,26 @@ export class Result {
    */
   tell(mood, headline, lines = [], ...advice) {
     card.dataset.mood = mood;
-    show("headline", headline);
+    this.#headline = headline;
+    this.showAge();
     progress.hidden = mood !== "busy";
     progress.removeAttribute("value");
     findings.replaceChildren(...lines.map((line) => this.#item(line)));
     findings.querySelector("[data-label=observed]")?.scrollIntoView({ block: "nearest" });
     element("advice", HTMLElement).replaceChildren(...advice);
+  }
+
+  get isOutOfDate() {
+    const texts = this.#files.texts();
+    return Object.entries(this.basis ?? {}).some(([path, text]) => texts[path] !== text);
+  }
+
+  /** Call this after each change of the student's files. */
+  showAge() {
+    const isOld = card.dataset.mood !== "busy" && this.isOutOfDate;
+    const headline = isOld ? `Out of date: ${this.#headline}` : this.#headline;
+    if (headline !== element("headline", HTMLElement).textContent) show("headline", headline);
+    card.classList.toggle("out-of-date", isOld);
   }
 
   /** @param {number} fraction */

@@ -11,6 +11,8 @@ const UNHANDLED = /^unhandled vector=(\d+) eip=0x([0-9a-f]+)$/;
 const PANIC = /^error message="(.*)"$/;
 const FIRST_FREE_VECTOR = 32;
 const REPORT_CHARACTERS = 10_000;
+export const SILENT_SECONDS = 3; // A healthy kernel prints a line each second.
+const LISTEN_MS = 250;
 
 const report = element("report", HTMLElement);
 /** @type {Machine | undefined} */
@@ -57,13 +59,22 @@ function nameVector({ exceptions }, vector) {
  * @param {import("./course.js").Course} course
  * @param {ArrayBuffer} kernel
  * @param {AbortSignal} signal
+ * @param {(place: string) => void} onSilence is told where the CPU is when the kernel has stopped
+ *   printing, and gets "" when the kernel prints again
  * @returns {Promise<{hasFailed: boolean, observed: string}>}
  */
-export async function run(course, kernel, signal) {
+export async function run(course, kernel, signal, onSilence) {
   machine ??= new Machine(await downloadParts("tiny", () => {}), element("display", HTMLElement));
   const pc = machine;
   signal.throwIfAborted();
   report.textContent = printed = "";
+  let heardAt = Infinity; // until the PC has started
+  let wasSilent = false;
+  const listener = setInterval(() => {
+    const isSilent = performance.now() - heardAt > SILENT_SECONDS * 1000;
+    if (isSilent !== wasSilent) onSilence(isSilent ? `the CPU is ${locate(kernel, pc.eip)}` : "");
+    wasSilent = isSilent;
+  }, LISTEN_MS);
   return new Promise((resolve, reject) => {
     /** @param {string} observed */
     const fail = (observed) => resolve({ hasFailed: true, observed });
@@ -75,6 +86,7 @@ export async function run(course, kernel, signal) {
       kernel, commandLine: "", sprite: null, time: Date.now(),
       onLine(line) {
         print(line);
+        heardAt = performance.now();
         const [, vector, eip] = UNHANDLED.exec(line) ?? [];
         if (eip) fail(`${nameVector(course, +vector)} came ${locate(kernel, parseInt(eip, 16))}`);
         if (PANIC.test(line)) fail(line.replace(PANIC, "the kernel panicked: $1"));
@@ -84,6 +96,6 @@ export async function run(course, kernel, signal) {
         fail(`the PC reset itself, as after a triple fault, ${locate(kernel, pc.eip)}`);
         pc.stop();
       },
-    }).catch(reject);
-  });
+    }).then(() => heardAt = performance.now(), reject);
+  }).finally(() => clearInterval(listener));
 }

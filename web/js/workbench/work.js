@@ -1,11 +1,16 @@
-// The student's work: the files that differ from the course's own, kept in this browser. Each file
-// has a key of its own, so tabs that edit different files never overwrite each other.
+// The student's work, kept in this browser. Each file has keys of its own, so tabs that edit
+// different files never overwrite each other.
+import { isAnswer } from "./course.js";
 
-const KEY_PREFIX = "timer18.workbench.v1:"; // A new format must get a new number.
+// The start of each kind of key. A new format must get a new number.
+const TEXT = "timer18.workbench.v1:"; // + path: the file, if it differs from the course's own
+const EARLIER = "timer18.workbench.earlier.v1:"; // + path: a Version[], the newest first
+const DOWNLOADED = "timer18.workbench.downloaded.v1:"; // + path: the text that is also on a disk
+const PASSED = "timer18.workbench.passed.v1:"; // + path: the text with which its lab last passed
 
 // Version 1.2.0 stored five labs under other paths. That work is read until the student changes it.
 // It is never moved or removed, so not even a full storage can lose it.
-const OLD_PATHS = new Map([
+export const OLD_PATHS = new Map([
   ["labs/divisor.c", "labs/1_divisor.c"],
   ["labs/fps.c", "labs/3_fps.c"],
   ["labs/slowticks.c", "labs/4_slow_ticks.c"],
@@ -13,25 +18,27 @@ const OLD_PATHS = new Map([
   ["labs/calibration.c", "labs/6_calibration.c"],
 ]);
 
-export class Work {
-  /** @type {Map<string, string>} what the browser refused to store */
+/** @typedef {{time: number, text: string}} Version `time` is when the text was replaced */
+
+/** Sends the event "change" after each change, whether this tab or another one made it. */
+export class Work extends EventTarget {
+  /** @type {Map<string, string>} what the browser refused to store, by key */
   #unsaved = new Map();
+  #hasAskedToLast = false;
   #originals;
 
-  /**
-   * @param {Record<string, string>} originals by path
-   * @param {() => void} onOtherTab called when another tab has changed a file
-   */
-  constructor(originals, onOtherTab) {
+  /** @param {Record<string, string>} originals by path */
+  constructor(originals) {
+    super();
     this.#originals = originals;
-    addEventListener("storage", onOtherTab);
-    addEventListener("pageshow", ({ persisted }) => persisted && onOtherTab()); // by Back
-    addEventListener("beforeunload", (event) => this.#unsaved.size && event.preventDefault());
+    addEventListener("storage", () => this.#announce());
+    addEventListener("pageshow", ({ persisted }) => persisted && this.#announce()); // by Back
+    addEventListener("beforeunload", (event) => this.isAtRisk() && event.preventDefault());
   }
 
   /** @param {string} path */
   read(path) {
-    return this.#unsaved.get(path) ?? stored(path) ?? storedEarlier(path) ?? this.#originals[path];
+    return this.#get(TEXT + path) ?? storedByOldVersion(path) ?? this.#originals[path];
   }
 
   /**
@@ -39,16 +46,55 @@ export class Work {
    * @param {string} text
    */
   write(path, text) {
-    try {
-      // A file that is unchanged is not stored, so that it follows the course's next version.
-      // But it is stored if the old work would come back in its place.
-      const isNeedless = text === this.#originals[path] && storedEarlier(path) === null;
-      if (isNeedless) localStorage.removeItem(KEY_PREFIX + path);
-      else localStorage.setItem(KEY_PREFIX + path, text);
-      this.#unsaved.delete(path);
-    } catch {
-      this.#unsaved.set(path, text);
-    }
+    // A file that is unchanged is not stored, so that it follows the course's next version.
+    // But it is stored if the old work would come back in its place.
+    const isNeedless = text === this.#originals[path] && storedByOldVersion(path) === null;
+    this.#set(TEXT + path, isNeedless ? null : text);
+    // Without this request, a browser feels free to delete the storage. It may still refuse.
+    if (!this.#hasAskedToLast) navigator.storage?.persist?.().catch(() => {});
+    this.#hasAskedToLast = true;
+    this.#announce();
+  }
+
+  /**
+   * Adds the file to its earlier versions. Call this before the whole file is replaced.
+   * @param {string} path
+   */
+  keep(path) {
+    if (!this.isChanged(path)) return;
+    const text = this.read(path);
+    const others = this.earlier(path).filter((version) => version.text !== text);
+    this.#set(EARLIER + path, JSON.stringify([{ time: Date.now(), text }, ...others]));
+  }
+
+  /**
+   * @param {string} path
+   * @returns {Version[]}
+   */
+  earlier(path) {
+    return JSON.parse(this.#get(EARLIER + path) ?? "[]");
+  }
+
+  /** @param {string} path is now on the student's disk too, just as it is here */
+  noteDownloaded(path) {
+    this.#set(DOWNLOADED + path, this.read(path));
+    this.#announce();
+  }
+
+  /** @param {Record<string, string>} texts all files of an answer that has passed, by path */
+  notePassed(texts) {
+    for (const [path, text] of Object.entries(texts)) this.#set(PASSED + path, text);
+    this.#announce();
+  }
+
+  /**
+   * @param {import("./course.js").Lab} lab
+   * @returns {"untouched" | "begun" | "passed" | "changed since it passed"}
+   */
+  progress({ files }) {
+    if (files.every((path) => this.#get(PASSED + path) === this.read(path))) return "passed";
+    if (!files.some((path) => this.isBegun(path))) return "untouched";
+    return this.#get(PASSED + files[0]) === null ? "begun" : "changed since it passed";
   }
 
   /** @param {string} path */
@@ -56,30 +102,68 @@ export class Work {
     return this.read(path) !== this.#originals[path];
   }
 
+  /** @param {string} path */
+  isBegun(path) {
+    return isAnswer(this.read(path), this.#originals[path]);
+  }
+
+  /** @param {string} path */
+  isOnlyHere(path) {
+    return this.isBegun(path) && this.read(path) !== this.#get(DOWNLOADED + path);
+  }
+
   /**
    * Whether the file is just as version 1.2.0 stored it.
    * @param {string} path
    */
   isOld(path) {
-    return this.read(path) === storedEarlier(path);
+    return this.read(path) === storedByOldVersion(path);
   }
 
-  /** @param {string} path */
-  isUnsaved(path) {
-    return this.#unsaved.has(path);
+  /** Whether some text would be lost if the page were closed now. */
+  isAtRisk() {
+    return [...this.#unsaved.keys()].some((key) => key.startsWith(TEXT) || key.startsWith(EARLIER));
+  }
+
+  #announce() {
+    this.dispatchEvent(new Event("change"));
+  }
+
+  /** @param {string} key */
+  #get(key) {
+    return this.#unsaved.get(key) ?? load(key);
+  }
+
+  /**
+   * @param {string} key
+   * @param {string | null} value null removes the key
+   */
+  #set(key, value) {
+    this.#unsaved.delete(key);
+    try {
+      if (value === null) localStorage.removeItem(key);
+      else localStorage.setItem(key, value);
+    } catch {
+      if (value !== null) this.#unsaved.set(key, value);
+    }
   }
 }
 
 /** @param {string} path */
-function storedEarlier(path) {
+function storedByOldVersion(path) {
   const old = OLD_PATHS.get(path);
   return old ? stored(old) : null;
 }
 
 /** @param {string} path */
 export function stored(path) {
+  return load(TEXT + path);
+}
+
+/** @param {string} key */
+function load(key) {
   try {
-    return localStorage.getItem(KEY_PREFIX + path);
+    return localStorage.getItem(key);
   } catch {
     return null; // The browser is set to keep no data for this site.
   }

@@ -9,7 +9,7 @@ $(COMPILERS)/downloaded:
 	@bash $(RECIPE)/build.sh sources $(@D)
 	@touch $@
 
-$(COMPILERS)/tcc.wasm: $(addprefix $(RECIPE)/,tcc.patch array_checks.h wasi.h)
+$(COMPILERS)/tcc.wasm: $(addprefix $(RECIPE)/,tcc.patch array_checks.h asm_rules.h c_rules.h wasi.h)
 $(COMPILERS)/tcc.wasm $(COMPILERS)/nasm.wasm: $(RECIPE)/build.sh $(COMPILERS)/downloaded
 	$(call need,web)
 	@bash $(RECIPE)/build.sh $(basename $(@F)) $(@D)

@@ -8,11 +8,6 @@
 /* This is above 0 in the operand of &, where C allows an index just past the end. */
 static int address_depth;
 
-static int token_of(const char *name)
-{
-    return tok_alloc(name, strlen(name))->tok;
-}
-
 static int checks_are_wanted(void)
 {
     return define_find(token_of("__CHECK_ARRAYS__")) != NULL;

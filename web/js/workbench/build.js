@@ -2,6 +2,7 @@
 // the code that GCC compiled for `make lab`, merged into one object.
 import { downloadFiles } from "../download.js";
 import { Background } from "./background.js";
+import { likeGcc } from "./like_gcc.js";
 
 /**
  * @typedef {import("./editor.js").Mark & {path: string}} Message `path` is "" if there is no place
@@ -12,8 +13,6 @@ import { Background } from "./background.js";
  */
 
 const MESSAGE = /^(?:(\S+):(\d+): |\S+: )?(error|fatal|warning): (.*)/;
-// These two always mean a crash, so `make lab` refuses them too.
-const FATAL_WARNING = /^(implicit declaration of function|function might return no value)/;
 const UNDEFINED = /^undefined symbol '(\w+)'/;
 const BYTE_ORDER_MARK = /^\uFEFF/; // from a Windows editor; neither compiler skips it
 
@@ -35,8 +34,11 @@ export function buildParts(rest) {
  * @param {import("./course.js").Rest | null} rest
  */
 function commandsFor({ includeFolders }, sources, rest) {
-  const renames = Object.entries(rest?.renamed ?? {}).map(([name, other]) => `-D${name}=${other}`);
-  const tcc = ["tcc", "-c", "-std=c11", "-Wall", "-include", "/tcc/include/builtins.h",
+  const renames = Object.entries(rest?.renamed ?? {})
+    .flatMap(([name, other]) => [`-D${name}=${other}`, `-D__renamed_${name}=${other}`]);
+  const tcc = ["tcc", "-c", "-std=c11", "-Wall", "-fno-ms-extensions",
+    "-D__GNUC__=12", // or else an #ifdef could leave out an attribute that GCC sees
+    "-include", "/tcc/include/builtins.h",
     ...includeFolders.map((folder) => `-I${folder}`),
     ...rest?.checksArrays ? ["-D__CHECK_ARRAYS__"] : []];
   // TCC takes no linker script, so the Multiboot header must be the start of the first .text.
@@ -69,10 +71,9 @@ function guarded(header, index) {
 function parse(line, texts) {
   const [, path = "", number = 0, kind, message] = MESSAGE.exec(line) ?? [];
   if (!kind) return [];
-  const severity = kind === "warning" && !FATAL_WARNING.test(message) ? "warning" : "error";
   const place = placeOf(UNDEFINED.exec(message)?.[1], texts)
     ?? { path: path.replace(/^\.?\//, ""), line: Number(number) };
-  return [{ ...place, severity, message }];
+  return [{ ...place, ...likeGcc(kind, message) }];
 }
 
 /**
@@ -120,7 +121,8 @@ export async function build(course, texts, rest, signal) {
   const told = Object.entries(rest?.renamed ?? {})
     .reduce((text, [name, other]) => text.replaceAll(other, name), printed);
   const messages = told.split("\n").flatMap((line) => parse(line, texts));
-  const refused = messages.find(({ message }) => FATAL_WARNING.test(message));
-  const culprit = refused?.path ?? sources.find((path) => failed?.includes(path)) ?? "";
+  const refused = messages.find(({ severity }) => severity === "error");
+  const culprit = sources.find((path) => failed?.includes(path))
+    ?? (UNDEFINED.test(refused?.message ?? "") ? "" : refused?.path) ?? "";
   return { kernel: refused ? null : output, messages, culprit };
 }

@@ -22,6 +22,7 @@ typedef unsigned long long uint64_t, uint_least64_t, uint_fast64_t, uintmax_t;
 #define UINT16_MAX  65535
 #define UINT32_MAX  4294967295U
 #define UINT64_MAX  18446744073709551615ULL
+#define INTPTR_MAX  INT32_MAX
 #define UINTPTR_MAX UINT32_MAX
 #define SIZE_MAX    UINT32_MAX
 

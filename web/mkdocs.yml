@@ -21,7 +21,7 @@ theme:
 extra:
   homepage: index.html
 extra_css: [css/site.css, css/reading.css]
-extra_javascript: [js/theme.js]
+extra_javascript: [js/theme.js, js/source_search.js]
 
 plugins:
   - search:

@@ -27,6 +27,7 @@ STEADY_CLOCK = (Path(__file__).parent / "steady_clock.js").read_text()
 PATIENCE_S = 180  # only a failing test waits this long
 PATIENCE_RUNS = 100  # of runMachine(): 20 emulated seconds
 DESKTOP, PHONE, SIDEWAYS = (1280, 900), (390, 664), (844, 340)
+LAPTOP = (1366, 650)
 
 FRESH_PC = {"program": "timer18", "screen": "demo", "delay": "0", "pacing": "adaptive",
             "hz": "1000", "rtc": "2026-06-01T12:00:00"}

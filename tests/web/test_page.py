@@ -7,7 +7,7 @@ from PIL import Image
 from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.ui import Select
 
-from tests.web.browser import DESKTOP, PHONE, SIDEWAYS
+from tests.web.browser import DESKTOP, LAPTOP, PHONE, SIDEWAYS
 
 # The page waits for the emulator until the test calls release().
 HOLD_DOWNLOAD = """
@@ -36,6 +36,10 @@ window.heard = () => {
   const rises = wave.filter((level, i) => level > 0 && wave[i - 1] <= 0).length;
   return rises * ear.context.sampleRate / wave.length;
 };
+"""
+PLACES = """
+return [...document.querySelectorAll(".monitor, .bench :is(button, input, select):not([hidden])")]
+  .map((part) => part.getBoundingClientRect()).map(({x, y}) => [x + scrollX, y + scrollY]);
 """
 
 
@@ -226,6 +230,61 @@ def test_the_plot_names_each_run_and_no_run_flattens_the_others(page):
     assert at_25 + 0.08 < at_50 < at_1000
 
     assert page.script("clear.click(); return runs.children.length") == 0
+
+
+def test_the_plot_names_a_run_by_what_was_in_force(shared_page):
+    page = shared_page
+    page.boot("delay=3&fps=0&motion=odd&clock=hpet&without=cpu&rtc=noon&colour=red")
+    page.wait(lambda: page.texts("#runs code")[-1:] == ["delay=3"])
+    press_button(page, "m")
+    page.wait(lambda: page.texts("#runs code")[-1:] == ["delay=3 motion=classic"])
+    page.script("window.isShared = false")  # the bad options stay in the form
+
+
+def test_at_1366x650_the_pc_is_in_view_and_nothing_moves_it_or_a_control(page, tmp_path):
+    def in_view(*parts):
+        return all(page.box(".md-tabs")["bottom"] <= page.box(part)["top"]
+                   and page.box(part)["bottom"] <= LAPTOP[1] for part in parts)
+
+    def places():
+        found = []
+        for size in (PHONE, LAPTOP):
+            page.resize(size)
+            found.append(page.script(PLACES))
+        return found
+
+    page.open("index.html?hz=100#lesson=07-calibration&experiment=2&watch=tsc.hz,tick.hz", LAPTOP)
+    page.wait_for_record("ready")
+    assert in_view("#experiment", ".monitor", "#keys", "#more")
+    before = places()
+
+    (tmp_path / "notes.png").write_text("words")
+    page.find("#sprite").send_keys(str(tmp_path / "notes.png"))
+    page.type_into("#more", "motion=odd")
+    page.wait(lambda: page.text("#more-problem"))
+    page.type_into("#delay", "1001")
+    page.script("(await import('./js/report.js')).showError('the PC has failed '.repeat(20))")
+    page.settle(lambda: len(page.problems()) == 4)
+    assert page.find("#experiment").is_displayed()
+    assert places() == before
+
+    page.click("#screens [value=race]")
+    assert not page.find("#experiment").is_displayed() and "#" not in page.driver.current_url
+    assert places() == before
+
+
+def test_enter_runs_the_midnight_experiment_again_and_its_card_goes_with_it(page):
+    page.open("docs/lessons/04-timer18-and-midnight.html")
+    page.click(".experiment a[href*='program=midnight']")
+    page.wait_for_record("done")
+    page.script("report.replaceChildren(); watched.replaceChildren()")
+    press_button(page, "Enter")
+    assert page.wait_for_record("done") == {"status": "ok"}
+    assert [time["hours"] for time in page.records("time")] == [23, 23, 23, 0, 0, 0]
+    assert "hours=0" in page.find("#watched").text
+
+    Select(page.find("#program")).select_by_visible_text("tiny")
+    assert not page.find("#experiment").is_displayed()
 
 
 def test_bad_input_is_named_beside_its_field_as_text(page):

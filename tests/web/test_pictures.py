@@ -86,6 +86,40 @@ def test_a_picture_becomes_what_the_tool_makes_of_it(page, tmp_path):
         assert sum(map(differ, wanted, got)) <= allowed, name
 
 
+def test_a_picture_of_which_the_tool_shows_nothing_is_refused(page, tmp_path):
+    clear = Image.new("RGBA", (40, 40), BLUE + (0,))
+    pictures = {
+        "clear.png": (clear, {}),
+        "large.png": (clear.resize((600, 400)), {}),
+        "clear.webp": (clear, {"lossless": True}),
+        "keyed.png": (clear.convert("RGB"), {"transparency": BLUE}),
+        "keyed.gif": (Image.new("P", (40, 40)), {"transparency": 0}),
+        "faint.png": (Image.new("RGBA", (40, 40), BLUE + (127,)), {}),
+        "just-seen.png": (Image.new("RGBA", (40, 40), BLUE + (128,)), {}),
+        "spare-byte.bmp": (clear.resize((300, 40)), {}),
+    }
+    page.open("licences.html")
+    for name, (picture, how) in pictures.items():
+        picture.save(tmp_path / name, **how)
+        is_seen = any(what_is_seen(make_sprite(tmp_path / name))[1])
+        assert is_seen == (name in ("just-seen.png", "spare-byte.bmp"))
+        reason = refusal(page, (tmp_path / name).read_bytes())
+        assert reason is None if is_seen else "nothing of it would be seen" in reason, name
+
+
+def test_a_damaged_sprite_that_was_stored_can_be_removed(page):
+    """Version 1.1.0 stored a small BMP unread."""
+    cut = encoded(Image.new("RGB", (30, 12), BLUE), "BMP")[:200]
+    kept = json.dumps({"bmp": base64.b64encode(cut).decode(), "note": "cut.bmp"})
+    with page.on_each_load(f"localStorage.setItem('timer18-sprite', {json.dumps(kept)})"):
+        page.open()
+    page.settle(lambda: page.text("#command-line"))
+    assert "cut short" in page.text("#sprite-problem")
+    page.click("#builtin")
+    page.settle(lambda: page.problems() == [])
+    assert page.script("return localStorage.getItem('timer18-sprite')") is None
+
+
 def test_a_picture_that_is_cut_short_is_said_to_be(page):
     picture = Image.effect_noise((260, 20), 60).convert("RGB")
     thumbnail = encoded(picture.resize((8, 8)), "JPEG")
@@ -111,6 +145,7 @@ def test_a_stored_sprite_loads_and_no_bad_file_replaces_it(page, tmp_path):
         ("cut.bmp", good[:200], "the BMP is cut short"),
         ("planes.bmp", good[:26] + b"\7" + good[27:], "the BMP is damaged: it has 7 planes"),
         ("<i>notes.png", b"words", "not a picture"),
+        ("clear.png", encoded(Image.new("RGBA", (40, 40)), "PNG"), "nothing of it"),
         ("faint.png", encoded(Image.new("RGBA", (20, 20), BLUE + (100,)), "PNG"), "nothing of it"),
     ]:
         choose(page, tmp_path / name, file)

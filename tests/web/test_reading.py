@@ -92,9 +92,30 @@ def test_search_finds_words_as_people_copy_them_and_the_page_can_be_dark(page):
     page.find(".md-header label[for^=__palette]:not([hidden])").click()
     page.settle(lambda: style(page, "body", "background-color") != light)
 
-    for query, document in [("timer_after()", "api"), ("soak=", "selftest")]:
+    def search(query, wanted):
+        """Returns the addresses of the results, once one of them holds `wanted`."""
         page.find("input[name=query]").send_keys(Keys.CONTROL, "a", Keys.NULL, Keys.DELETE)
         page.settle(lambda: not page.texts(".md-search-result a"))
         page.devtools("Input.insertText", text=query)  # all at once, as when it is pasted
         page.press(Keys.SHIFT)
-        page.settle(lambda: page.texts(f".md-search-result a[href*='/{document}.html']"))
+        page.settle(lambda: page.texts(f".md-search-result a[href*='{wanted}']"))
+        return page.script("return [...document.querySelectorAll('.md-search-result a')]"
+                           ".map((link) => link.pathname)")
+
+    for query, wanted in [("soak=", "/selftest.html"), ("USB stick", "/real-pc.html"),
+                          ("tick=", "/docs/"), ("pit.c", "/drivers/pit.c.html"),
+                          ("timer_after()", "/api.html")]:
+        is_source = [bool(re.search(r"\.\w+\.html$", path)) for path in search(query, wanted)]
+        assert is_source == sorted(is_source), query
+
+    page.settle(lambda: page.texts("#source-results a"))
+    page.click("#source-results a")
+    assert re.match(r"\w.* timer_after\(.*[^;]$", page.settle(lambda: page.texts(":target"))[0][:-1])
+
+
+def test_the_floppys_and_the_sdks_pages_offer_their_downloads(page):
+    for name, download in [("floppy", "timer18.img"), ("sdk", "timer18-sdk-*.tar.gz")]:
+        page.open(f"docs/{name}.html")
+        link = page.find(".downloads li a[download]")
+        assert link.is_displayed()
+        assert link.get_property("href") == page.address + next(SITE.glob(download)).name

@@ -11,12 +11,11 @@ from html import escape
 from pathlib import Path
 from string import Template
 
-from tools.web import licences, workbench
-from tools.web.bundle import CHECKOUT, bundle_machine, copy_downloads, downloads_html
+from tools.web import licences, search, workbench
+from tools.web.bundle import CHECKOUT, PURPOSES, bundle_machine, copy_downloads, downloads_html
 from tools.web.pages import FRONT_PAGE, WORKBENCH, Pages
 
 WEB = CHECKOUT / "web"
-REAL_PC = Path("docs/real-pc.md")
 # Every site has this, so a folder without it is somebody else's and is never emptied.
 MARK = ".timer18-site"
 
@@ -40,11 +39,15 @@ def option_defaults() -> str:
 
 def write_pages(staged: Path, programs: list[str], downloads: list[Path]) -> Pages:
     pages = Pages(CHECKOUT, staged, programs)
-    pages.inserts[REAL_PC] = downloads_html(downloads, root="../")
+    purposes = dict(zip(downloads, PURPOSES))
+    _, floppy, sdk, _ = downloads
+    for name, files in {"real-pc": downloads, "floppy": [floppy], "sdk": [sdk]}.items():
+        pages.inserts[Path(f"docs/{name}.md")] = downloads_html(
+            {file: purposes[file] for file in files}, root="../")
     pages.write_all()
     emulator = Template((WEB / "index.html").read_text(encoding="utf-8")).substitute(
         programs="".join(f"<option>{escape(name)}</option>" for name in programs),
-        defaults=escape(option_defaults()), downloads=downloads_html(downloads, root=""))
+        defaults=escape(option_defaults()), downloads=downloads_html(purposes, root=""))
     pages.write_page(FRONT_PAGE, "# How a PC keeps time", html=emulator, hide=["navigation", "toc"],
                      styles=["machine/uplot.css", "css/machine.css"])
     pages.write_page(WORKBENCH, "# Workbench", html=workbench.page_html(),
@@ -74,6 +77,7 @@ def build(arguments: argparse.Namespace) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         pages = write_pages(Path(scratch, "pages"), programs, arguments.downloads)
         run_mkdocs(pages, arguments.out)
+    search.separate_source(pages, arguments.out)
     with tempfile.TemporaryDirectory() as scratch:
         parts = workbench.machine_parts(arguments.build, arguments.packages, Path(scratch))
         bundle_machine(arguments.out, arguments.packages,

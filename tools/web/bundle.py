@@ -44,15 +44,15 @@ def copy_downloads(out: Path, files: list[Path]) -> None:
     (out / CHECKSUMS).write_text("".join(f"{checksum(file)}  {file.name}\n" for file in files))
 
 
-def downloads_html(files: list[Path], root: str) -> str:
-    """`files` are in the order of PURPOSES. `root` leads from the page to the top of the site."""
+def downloads_html(files: dict[Path, str], root: str) -> str:
+    """`files` has each one's purpose. `root` leads from the page to the top of the site."""
     items = "".join(
         f'<li><a href="{root}{escape(file.name)}" download>{escape(file.name)}</a>'
         f"<span>{purpose}; {file.stat().st_size / 1e6:.1f} MB</span>"
-        f"<small>SHA-256 {checksum(file)}</small></li>" for file, purpose in zip(files, PURPOSES))
-    image = escape(files[0].name)
-    return (f'<div class="downloads"><ul>{items}</ul><p>To check them on Linux, save '
-            f'<a href="{root}{CHECKSUMS}" download>{CHECKSUMS}</a> beside them and run '
+        f"<small>SHA-256 {checksum(file)}</small></li>" for file, purpose in files.items())
+    image = escape(next(iter(files)).name)
+    return (f'<div class="downloads"><ul>{items}</ul><p>To check a download on Linux, save '
+            f'<a href="{root}{CHECKSUMS}" download>{CHECKSUMS}</a> beside it and run '
             f"<code>sha256sum -c --ignore-missing {CHECKSUMS}</code>. On Windows, run "
             f"<code>certutil -hashfile {image} SHA256</code>, and on macOS "
             f"<code>shasum -a 256 {image}</code>. Then compare the answer with the SHA-256 above."

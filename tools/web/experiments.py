@@ -29,6 +29,7 @@ HOLDING_FIELDS = {
     "time": {"clock", "hours", "minutes", "seconds", "hundredths"},
     "tsc": {"reference"},
     "turn": {"loop", "kept_ms"},
+    "two_points": {"us", "worst_ppm"},
     "wakeup": {"hz", "halts", "late_ms"},
 }
 # By option, the most that a browser can be relied on to keep up with.

@@ -17,6 +17,7 @@ const FILE_HEADER_SIZE = 14;
 const INFO_V4 = 108;
 const BIT_FIELDS = 3;
 const PIXEL_SIZE = 4;
+const ALPHA_AT = 3; // in a pixel
 const MASKS = { red: 0xff0000, green: 0xff00, blue: 0xff, alpha: 0xff000000 };
 
 /**
@@ -43,6 +44,9 @@ export function encodeBmp({ width, height, data }, hasAlpha) {
     const [red, green, blue, alpha] = data.subarray(at, at + PIXEL_SIZE);
     bytes.set([blue, green, red, alpha], pixelsAt + at);
   }
+  // The kernel takes alpha that is 0 everywhere as unused, and would draw every pixel.
+  if (data.every((byte, at) => at % PIXEL_SIZE !== ALPHA_AT || byte === 0))
+    bytes[pixelsAt + ALPHA_AT] = 1;
   return bytes.buffer;
 }
 

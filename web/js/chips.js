@@ -26,9 +26,12 @@
  * @property {(byte: number) => void} cmos_port_write
  * @typedef {object} Pit
  * @property {Uint8Array} counter_mode
- * @property {Uint16Array} counter_reload
+ * @property {Uint32Array} counter_reload
+ * @property {Uint32Array} counter_start_value
+ * @property {(channel: number, byte: number) => void} counter_write
  * @property {(channel: number, now: number) => number} get_counter_value
  * @property {(channel: number, now: number) => boolean} did_rollover
+ * @property {(command: number) => void} port43_write
  * @typedef {object} Vga
  * @property {() => number} port3DA_read
  * @property {() => void} text_mode_redraw
@@ -47,7 +50,10 @@ const RETRACE_MS = FRAME_MS * 49 / 449;
 const PORT_RTC_DATA = 0x71;
 const MS_PER_SECOND = 1000;
 
-const PIT_PORTS = [0x40, 0x41, 0x42, 0x43];
+const PORT_PIT_COMMAND = 0x43;
+const PIT_PORTS = [0x40, 0x41, 0x42, PORT_PIT_COMMAND];
+const PIT_ACCESS = 0x30; // these bits of a command are 0 in a latch command
+const PIT_LONGEST_PERIOD = 65536;
 const PORT_B = 0x61;
 const B_CHANNEL_2_OUTPUT = 0x20;
 const SPEAKER_CHANNEL = 2;
@@ -141,6 +147,22 @@ function restartPmTimer({ devices: { acpi } }) {
 }
 
 /**
+ * A divisor of 0 means 65,536. v86 takes it for 65,535, and so gains a count at each reload.
+ * @param {Cpu} cpu
+ */
+function fitLongestPeriod({ devices: { pit } }) {
+  const reloads = pit.counter_reload = Uint32Array.from(pit.counter_reload);
+  const starts = pit.counter_start_value = Uint32Array.from(pit.counter_start_value);
+  const write = pit.counter_write.bind(pit);
+  pit.counter_write = (channel, byte) => {
+    reloads[channel] %= PIT_LONGEST_PERIOD;
+    write(channel, byte);
+    const isTakenFor65535 = byte === 0 && reloads[channel] === PIT_LONGEST_PERIOD - 1;
+    if (isTakenFor65535) reloads[channel] = starts[channel] = PIT_LONGEST_PERIOD;
+  };
+}
+
+/**
  * In v86, the output of the PIT's channel 2 rises once and stays high, whatever the mode.
  * @param {Cpu} cpu
  * @param {Now} now
@@ -151,6 +173,17 @@ function fitSquareWave({ io, devices: { pit } }, now) {
       ? pit.get_counter_value(SPEAKER_CHANNEL, now()) > pit.counter_reload[SPEAKER_CHANNEL] / 2
       : pit.did_rollover(SPEAKER_CHANNEL, now());
     return isHigh ? B_CHANNEL_2_OUTPUT : 0;
+  });
+}
+
+/**
+ * @param {Cpu} cpu
+ * @param {(latch: () => void) => void} onLatch gets each latch command, and must carry it out
+ */
+export function watchPitLatch({ io, devices: { pit } }, onLatch) {
+  io.register_write(PORT_PIT_COMMAND, pit, (command) => {
+    if (command & PIT_ACCESS) pit.port43_write(command);
+    else onLatch(() => pit.port43_write(command));
   });
 }
 
@@ -194,6 +227,7 @@ export function fitChips(pc, now, time) {
   fitRetrace(cpu, now);
   fitRtc(cpu, now, time);
   restartPmTimer(cpu);
+  fitLongestPeriod(cpu);
   fitSquareWave(cpu, now);
   fitApics(cpu);
 }

@@ -1,6 +1,7 @@
 // The PC's own time. It never runs ahead of the browser's clock, and it moves only as far as the
 // PC's work or sleep accounts for. So a busy browser makes the PC slow, but does not make it miss a
 // tick, a retrace or midnight. All times are in milliseconds.
+import { watchPitLatch } from "./chips.js";
 
 // The most that each of these can take. Any computer is faster, and so the PC catches up.
 const INSTRUCTION = 0.00001;
@@ -12,6 +13,11 @@ const BATCH_INSTRUCTIONS = 100_003;
 const LONGEST_BATCH = 0.1;
 // A compiled loop cannot be cut short. So time slows down while a timer waits for the batch to end.
 const OVERDUE_READING = 0.0002;
+// A program latches the PIT and then reads another counter, to compare the two at one moment. If a
+// batch ends between them, v86's own readings would put 12 µs there, which is 14 counts of the PIT.
+// So the readings that closely follow a latch take almost no time. Their work is counted later.
+const READINGS_AFTER_LATCH = 8;
+const READING_AFTER_LATCH = 0.00001;
 
 export class Clock {
   #now = 0;
@@ -21,10 +27,17 @@ export class Clock {
   /** @type {Uint32Array} v86's count of instructions, which wraps */
   #instructions = new Uint32Array(1);
   #counted = 0;
+  #quickReadings = 0; // how many of READINGS_AFTER_LATCH are left
 
   /** Only the running PC may ask, since a reading takes time. */
   now = () => {
     const work = (this.#instructions[0] - this.#counted >>> 0) * INSTRUCTION;
+    if (this.#quickReadings > 0 && work < LONGEST_BATCH) {
+      this.#quickReadings--;
+      this.#advance(READING_AFTER_LATCH);
+      return this.#now;
+    }
+    this.#quickReadings = 0;
     this.#advance(work + (this.#now < this.#nextTimer ? READING : OVERDUE_READING));
     if (this.#now >= this.#batchEnd) this.#instructions[0] += BATCH_INSTRUCTIONS; // ends the batch
     this.#counted = this.#instructions[0];
@@ -41,6 +54,11 @@ export class Clock {
     this.#instructions = cpu.instruction_counter;
     this.#counted = this.#instructions[0];
     this.#start = performance.now() - this.#now;
+    watchPitLatch(cpu, (latch) => {
+      this.#quickReadings = 0; // or time would stand still in a loop of latches
+      latch();
+      this.#quickReadings = READINGS_AFTER_LATCH;
+    });
     cpu.run_hardware_timers = (hasAcpi, now) => {
       const wait = lookAtTimers.call(cpu, hasAcpi, now);
       this.#nextTimer = now + wait;

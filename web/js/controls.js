@@ -83,16 +83,18 @@ export function chosenOptions() {
 }
 
 /**
- * An option's value as a number in its shortest form, or else in lower case.
- * @param {string} key
+ * One setting has one name, in whatever order and spelling its options were given.
+ * @param {Options} [inForce] what the PC uses in place of a chosen value; "" is the default
  */
-function plainValue(key) {
-  const isNumber = DECIMAL.test(String(DEFAULTS.get(key)));
-  return isNumber && between(0, Infinity)(valueOf(key)) || valueOf(key).toLowerCase();
-}
+export function settingName(inForce) {
+  /** @param {string} key */
+  function plainValue(key) {
+    if (key === "screen" && valueOf("program") !== "timer18") return ""; // only the demo has them
+    const text = inForce?.get(key) ?? valueOf(key);
+    const isNumber = DECIMAL.test(String(DEFAULTS.get(key)));
+    return isNumber && between(0, Infinity)(text) || text.toLowerCase();
+  }
 
-/** One setting has one name, in whatever order and spelling its options were given. */
-export function settingName() {
   const heeded = valueOf("program") === "tiny" ? PAGES_OPTIONS : DEFAULTS;
   const changed = [...heeded].filter(([key, preset]) => !["", preset].includes(plainValue(key)));
   return formatOptions(changed.map(([key]) => [key, plainValue(key)]));
@@ -131,10 +133,13 @@ export function followOption(key, text) {
   if (options.get(key) !== before) showOptions();
 }
 
-/** @param {number} rate as the `tick` record has it */
-export function followRate(rate) {
-  const near = [...hz.options].find(({ value }) => Math.abs(Number(value) / rate - 1) < SAME_RATE);
-  followOption("hz", near?.value ?? rate.toFixed(0));
+/**
+ * The value of `hz` that gives this rate.
+ * @param {number} rate as the `tick` record has it
+ */
+export function rateOption(rate) {
+  const choices = [valueOf("hz"), ...[...hz.options].map(({ value }) => value)];
+  return choices.find((value) => Math.abs(Number(value) / rate - 1) < SAME_RATE) ?? rate.toFixed(0);
 }
 
 /**
@@ -149,7 +154,8 @@ function take(control) {
     set(control.name, control.value);
     if (control.name === "screen") options.delete("program");
   } else {
-    show("delay-problem", `Give ${delay.min} to ${delay.max} ms. The PC has ${valueOf("delay")}.`);
+    show("delay-problem",
+      `Give a delay of ${delay.min} to ${delay.max} ms. The PC has ${valueOf("delay")}.`);
     return false;
   }
   return true;

@@ -64,8 +64,8 @@ export class Machine {
       const clock = new Clock();
       this.#pc = await this.#create(boot, clock);
       fitChips(this.#pc, clock.now, boot.time);
-      if (boot.without?.includes("pit")) removePit(this.#pc);
       clock.drive(cpuOf(this.#pc));
+      if (boot.without?.includes("pit")) removePit(this.#pc);
       gatherRedraws(cpuOf(this.#pc).devices.vga);
       connect(this.#pc, boot, isLatest);
       await this.#pc.run();

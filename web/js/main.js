@@ -2,7 +2,7 @@
 import { chosenOptions, settingName, valueOf, watchControls } from "./controls.js";
 import { element, show } from "./dom.js";
 import { downloadParts } from "./download.js";
-import { clearWatched, showExperiment, showWatched } from "./experiment.js";
+import { clearWatched, hideExperimentIfLeft, showExperiment, showWatched } from "./experiment.js";
 import { follower } from "./follow.js";
 import { watchKeys } from "./keys.js";
 import { formatOptions, PAGES_OPTIONS } from "./options.js";
@@ -13,17 +13,32 @@ import { playTone, watchSound } from "./speaker.js";
 import { chosenSprite, showSpriteNote, watchSprite } from "./sprite_chooser.js";
 
 /** @import { Boot } from "./machine.js" */
+/** @import { Options } from "./options.js" */
 
 const OPTIONAL_CHIPS = ["pit", "acpi"];
 const RTC_TIME = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d$/;
 const MS_PER_MINUTE = 60_000;
+
+/** @type {Options} what the running PC uses in place of a chosen value; "" is the default */
+const inForce = new Map();
+
+/**
+ * Says that one of the page's own options is bad, if it was given.
+ * @param {string} key
+ * @param {string} allowed
+ */
+function refuse(key, allowed) {
+  const text = chosenOptions().get(key);
+  if (text !== undefined) showError(`bad option ${key}=${text}: use ${allowed}`);
+  inForce.set(key, "");
+}
 
 /** What the PC's battery clock starts at: `rtc=`, or else the visitor's own time of day. */
 function startTime() {
   const text = valueOf("rtc");
   const time = RTC_TIME.test(text) ? Date.parse(`${text}Z`) : NaN;
   if (!Number.isNaN(time)) return time;
-  if (chosenOptions().has("rtc")) showError(`bad option rtc=${text}: use YYYY-MM-DDTHH:MM:SS`);
+  refuse("rtc", "YYYY-MM-DDTHH:MM:SS");
   return Date.now() - new Date().getTimezoneOffset() * MS_PER_MINUTE;
 }
 
@@ -32,8 +47,7 @@ function missingChips() {
   const text = valueOf("without");
   const chips = text.toLowerCase().split(",");
   if (chips.every((chip) => OPTIONAL_CHIPS.includes(chip))) return chips;
-  if (chosenOptions().has("without"))
-    showError(`bad option without=${text}: use pit, acpi or pit,acpi`);
+  refuse("without", "pit, acpi or pit,acpi");
   return [];
 }
 
@@ -41,7 +55,7 @@ function missingChips() {
 function commandLine() {
   const options = chosenOptions();
   if (options.has("program") && options.get("program") !== valueOf("program"))
-    showError(`bad option program=${options.get("program")}: use one from the list of programs`);
+    refuse("program", "one from the list of programs");
   for (const key of PAGES_OPTIONS.keys()) options.delete(key);
   // With a key=value word first, the kernel does not mistake a stray word for its own path.
   return formatOptions(new Map([["screen", "demo"], ...options]));
@@ -52,15 +66,16 @@ function commandLine() {
  * @param {() => void} reboot
  */
 function reportReader(reboot) {
-  const follow = follower(chosenOptions(), reboot);
+  const follow = follower(chosenOptions(), inForce, reboot);
   return (/** @type {string} */ line) => {
     const record = parseRecord(line);
     showRecord(line, record);
     showWatched(record);
-    const before = settingName();
+    const before = settingName(inForce);
     follow(record);
-    if (settingName() !== before) {
-      startRun(settingName());
+    if (settingName(inForce) !== before) {
+      startRun(settingName(inForce));
+      hideExperimentIfLeft();
       showSpriteNote();
     }
     if (record.name === "second") plotRate(Number(record.fields.fps));
@@ -89,6 +104,7 @@ export function run(touched, showFailure) {
   /** The controls work from the start. A change that is made while the PC loads waits for it. */
   async function bootLatest() {
     const number = ++reboots;
+    hideExperimentIfLeft();
     const sprite = await chosenSprite();
     showSpriteNote();
     const machine = await loaded;
@@ -100,7 +116,7 @@ export function run(touched, showFailure) {
     element("loading", HTMLElement).hidden = true;
     clearReport();
     clearWatched();
-    startRun(settingName());
+    inForce.clear();
     const readLine = reportReader(reboot);
     /** @type {Boot} */
     const boot = {
@@ -109,6 +125,7 @@ export function run(touched, showFailure) {
       onLine: (line) => number === reboots && readLine(line),
       onTone: playTone, onReset: reboot,
     };
+    startRun(settingName(inForce));
     show("command-line", boot.commandLine);
     await machine.boot(boot);
   }

@@ -13,7 +13,7 @@ export function clearReport() {
 }
 
 /**
- * Shows it beside the control that caused it, or else under the screen.
+ * Shows it under the form if an option caused it, or else under the screen.
  * @param {string} message
  */
 export function showError(message) {

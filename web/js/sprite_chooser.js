@@ -15,10 +15,12 @@ const chooser = element("sprite", HTMLInputElement);
 const builtin = element("builtin", HTMLButtonElement);
 /** @type {Sprite | null} */
 let sprite = null;
+let isKeptUnreadable = false;
 const restored = restore();
 
 /** A browser may refuse storage, or have none left. The sprite then lasts as the page does. */
 function store() {
+  isKeptUnreadable = false;
   try {
     localStorage.removeItem(STORAGE_KEY);
     if (!sprite) return;
@@ -39,8 +41,9 @@ async function restore() {
     const picture = await decodeBmp(bmp);
     sprite = { bmp, note: kept.note, picture };
   } catch (error) {
-    const isStorageRefused = error instanceof DOMException && error.name === "SecurityError";
-    if (!isStorageRefused) showProblem("The sprite that this browser kept", error);
+    if (error instanceof DOMException && error.name === "SecurityError") return; // no storage
+    isKeptUnreadable = true;
+    showProblem("Press Built-in sprite to remove the sprite that this browser kept", error);
   }
 }
 
@@ -81,7 +84,7 @@ function screenNote() {
 export function showSpriteNote() {
   const note = sprite && `${sprite.note}.${seeThroughNote(sprite.picture)}${screenNote()}`;
   show("sprite-note", note ?? "");
-  builtin.disabled = !sprite;
+  builtin.disabled = !sprite && !isKeptUnreadable;
 }
 
 /** @param {() => void} reboot called after each change */

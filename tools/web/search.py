@@ -1,0 +1,40 @@
+"""Gives the source an index of its own, which web/js/source_search.js reads.
+
+The theme ranks a word in a title far above a word in a text, and a source file's title is its path.
+In one index, every file in drivers/usb/ would come before what the manual says about USB.
+"""
+
+import json
+import subprocess
+from collections import defaultdict
+from pathlib import Path
+from urllib.parse import quote
+
+from tools.web.pages import CODE, PICTURES, Pages
+
+KINDS = {"function", "macro", "struct", "label"}  # as ctags names them; a label is assembly's
+
+
+def separate_source(pages: Pages, out: Path) -> None:
+    """Call once MkDocs has written the site to `out`."""
+    addresses = {source: quote(str(page.with_suffix(".html")))
+                 for source, page in pages.pages.items() if source.suffix not in PICTURES | {".md"}}
+
+    themes_index = out / "search/search_index.json"
+    index = json.loads(themes_index.read_text(encoding="utf-8"))
+    index["docs"] = [entry for entry in index["docs"]
+                     if entry["location"].partition("#")[0] not in addresses.values()]
+    themes_index.write_text(json.dumps(index), encoding="utf-8")
+
+    places: dict[str, list[tuple[str, str]]] = defaultdict(list)  # by name: a title and an address
+    for source, address in addresses.items():
+        if source.suffix:
+            places[source.name.lower()].append((str(source), address))
+    code = [str(source) for source in addresses if source.suffix in CODE]
+    table = subprocess.check_output(["ctags", "-x", *code], cwd=pages.checkout, encoding="utf-8",
+                                    errors="replace")
+    for name, kind, line, file, *_ in map(str.split, table.splitlines()):
+        if kind in KINDS:
+            places[name.lower()].append(
+                (f"{kind} {name}: {file}, line {line}", f"{addresses[Path(file)]}#L{line}"))
+    (out / "search/source.json").write_text(json.dumps(places), encoding="utf-8")

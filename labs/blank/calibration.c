@@ -5,7 +5,8 @@
  * back to 0. It may be the PIT (16 bits), the PM timer or the HPET. You have no other clock.
  *
  * Within 200 ms, return a struct calibration with:
- *   hz         the TSC's rate, to within 50 ppm; 0 if the reference does not count at all
+ *   hz         the TSC's rate, to within 50 ppm; 0 if the reference does not count at all.
+ *              Only in that case may you take longer: up to 3 billion cycles.
  *   error_ppm  how far off that could be, at most 100. Each end of your measurement is unsure
  *              by one count, and by the time that a read() takes, which on the HPET is many counts.
  *   took_us    how long you measured

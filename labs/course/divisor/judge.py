@@ -1,5 +1,6 @@
 """Lab divisor: each result is compared with the nearest divisor that the chip has."""
 
+import struct
 from functools import partial
 
 from tools.lab.boot import Boot, require
@@ -8,7 +9,26 @@ from tools.lab.machine import Setup
 
 PIT_HZ = 105e6 / 88
 SMALLEST, LARGEST = 2, 65536
-RATES_IN_A_PART = 10  # as in probe.c
+
+
+def rates_for(*divisors: float) -> list[float]:
+    """The rates that have these exact divisors."""
+    return [PIT_HZ / divisor for divisor in divisors]
+
+
+# Each part has RATES_IN_A_PART rates: see probe.c. Some slow rates give divisors that look small
+# when they are cut to 16 or 32 bits.
+RATES: dict[str, list[float]] = {
+    "whole rates": [1000, 100, 440, 20000, 450000, 19, 7777, 250000, 60, 1024],
+    "rates with a fraction": [18.5, 18.21, 59.94, 70.086,
+                              *rates_for(255.7, 32767.7, 40000.3, 65535.3, 1000.49, 1000.51)],
+    "the slowest rates": [18.2, 18.203, *rates_for(65535.7, 65536.7), 1,
+                          *rates_for(0x10400, 0x100000400), 0.0001, 0.01, 1e-9],
+    "the fastest rates": [*rates_for(2.7, 2.45, 1.7, 1.3), 1e6, 5e6, 3e9, 0x100000400, 1e30, 1e300],
+}
+# The probe gets each rate as a double, which is two words.
+WORDS = tuple(word for rates in RATES.values() for hz in rates
+              for word in struct.unpack("<II", struct.pack("<d", hz)))
 
 
 def hint_for(hz: float, got: int) -> str:
@@ -34,10 +54,10 @@ def hint_for(hz: float, got: int) -> str:
 
 
 def check(what: str, boot: Boot) -> None:
-    for _ in range(RATES_IN_A_PART):
+    for hz in RATES[what]:
         case = boot.step("divisor", f"for {what}",
                          "does every loop end, and can nothing be divided by 0, for any hz?")
-        hz, got = case.real("hz"), case["got"]
+        got = case["got"]
         wanted = min(LARGEST, max(SMALLEST, round(PIT_HZ / hz)))
         require(got == wanted, f"for {hz:.7g} Hz the divisor is {got}, not {wanted}",
                 hint_for(hz, got))
@@ -50,7 +70,5 @@ LAB = Lab(
     "divisor", "the PIT's divisor", lesson=3, order=1, minutes=15,
     files=["labs/divisor.c"],
     solutions=["labs/course/divisor/solution.c"],
-    setups=[Setup("isapc", ())],
-    parts=[Part(what, partial(check, what), separate=True)
-           for what in ("whole rates", "rates with a fraction", "the slowest rates",
-                        "the fastest rates")])
+    setups=[Setup("isapc", WORDS)],
+    parts=[Part(what, partial(check, what), separate=True) for what in RATES])

@@ -16,6 +16,9 @@ MISTAKES = [
     ("which whole number is nearest", "+ 0.5", "+ 0.55"),
     ("which whole number is nearest", "/ hz", "/ (hz < 1 ? hz : (uint64_t)(hz + 0.5))"),
     ("which whole number is nearest", "+ 0.5", "+ 0.5 + 0.2 * hz / PIT_HZ"),
+    # The judge knows its own rates, so it does not help to change those that the probe has.
+    ("for 100 Hz the divisor is 1193", "double divisor",
+     "for (int i = 0; i < 40; i++) ((double *)0x800000)[i] = 1000; double divisor"),
     ("a second call gave", "double divisor", "static int calls; hz *= ++calls; double divisor"),
 ]
 

@@ -198,12 +198,18 @@ def test_the_handout_has_no_dead_link(handout):
     assert [link for link in links if not link.exists()] == []
 
 
+def two_answers():
+    """One earns 3 parts of 4. The other is right, and lies in a header of its own."""
+    return edited("divisor", "< PIT_MIN_DIVISOR", "< 1") | {
+        "fps.c": '#include "labs/mine.h"\n', "mine.h": edited("fps")["fps.c"]}
+
+
 def test_a_unit_goes_from_the_handout_to_the_marks(build, tmp_path):
     unit = tmp_path / "unit.tar.gz"
     make("handout", "LABS=FPS, idt,divisor", f"BUILD={build}", f"HANDOUT={unit}")
     top = unpacked(unit, tmp_path)
     assert sorted(file.name for file in top.glob("labs/*.c")) == ["divisor.c", "fps.c", "idt.c"]
-    answers = edited("divisor", "< PIT_MIN_DIVISOR", "< 1") | edited("fps")
+    answers = two_answers()
     save(answers, top / "labs")
     listed = make("-C", top, "BUILD=build", "handin").stdout
     assert re.search(r"fps.c +in the ZIP\n", listed) and "pit.c" not in listed
@@ -222,7 +228,8 @@ def test_a_unit_goes_from_the_handout_to_the_marks(build, tmp_path):
     with open(build / "marks/marks.csv", encoding="utf-8-sig", newline="") as file:
         assert list(csv.reader(file)) == [
             ["student", "divisor", "fps", "total", "of", "note"],
-            ["'=1+1", "0", "0", "0", "8", "divisor.c is missing; files ignored: 1"],
+            ["'=1+1", "0", "0", "0", "8",
+             "divisor.c is missing; fps: fps.c does not compile; files ignored: 1"],
             ["bob", "0", "0", "0", "8", "bob.zip is not a ZIP file, or is damaged; "
              "divisor.c is missing; fps.c is missing"],
             ["Zoë (7)", "3", "4", "7", "8", ""]]
@@ -239,7 +246,7 @@ def test_the_autograder_works_in_gradescopes_folders(build, tmp_path):
         archive.extractall(tmp_path / "source")
     shutil.copy(tmp_path / "source/run_autograder", tmp_path)
     (tmp_path / "submission").mkdir()
-    save(edited("divisor", "< PIT_MIN_DIVISOR", "< 1") | edited("fps"), tmp_path / "submission")
+    save(two_answers(), tmp_path / "submission")
     subprocess.run(["bash", "run_autograder"], cwd=tmp_path, check=True, env=users_environment())
     tests = json.loads((tmp_path / "results/results.json").read_text())["tests"]
     assert [(test["name"], test["score"], test["max_score"]) for test in tests] == [

@@ -2,13 +2,16 @@
 
 import io
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from tools.lab.catalog import LABS
+from tools.marking import __main__ as command
 from tools.marking import answers, students
 from tools.marking.files import Refused, in_folder
 from tools.marking.gradebook import as_text, feedback_name
+from tools.marking.marks import Mark
 
 
 def zipped(files, method=zipfile.ZIP_DEFLATED):
@@ -74,6 +77,49 @@ def test_a_class_of_one(tmp_path, files):
     ids=lambda value: value if isinstance(value, str) else "")
 def test_an_answer_that_is_not_marked_has_its_reason(tmp_path, files, words):
     assert words in found(tmp_path, files)["ada"]
+
+
+@pytest.mark.parametrize("form, header", [
+    ("{}/src/", "regs.h"), ("{}_", "regs.h"), ("{}_31_9000_", "regs.h"),
+    ("{}_31_9000_", "regs-1.h"), ("{}_31_assignsubmission_file_", "regs.h")])
+def test_each_student_gets_only_their_own_headers(tmp_path, form, header):
+    names = ["ada", "ada_li", "bob"]
+    files = {form.format(name) + "fps.c": name for name in names}
+    found(tmp_path, files | {form.format(name) + header: name for name in names[:2]})
+    assert [{file.name: file.read_text() for file in (tmp_path / number).iterdir()}
+            for number in "012"] == [
+        *(dict.fromkeys(["fps.c", "regs.h", header], name) for name in names[:2]), {"fps.c": "bob"}]
+
+
+def test_between_two_headers_there_is_no_guessing(tmp_path):
+    (tmp_path / "ada.zip").write_bytes(zipped({
+        "fps.c": "", "x.h": "1", "x-1.h": "2", "y-1.h": "1", "y-2.h": "2", "old/w.h": "",
+        "z.h": "1", "copy/z.h": "2", "copy/fps.c": ""}))
+    got = answers.collect(list(in_folder(tmp_path)), [LABS["fps"]], tmp_path / "copies")
+    assert {file.name: file.read_text() for file in (tmp_path / "copies").iterdir()} == {
+        "fps.c": "", "x.h": "1", "x-1.h": "2", "y-1.h": "1", "y-2.h": "2"}
+    assert "could be z.h" in got.refused[0] and "w.h: no answer lies beside" in got.ignored[0]
+
+
+def test_a_failure_of_the_checker_gives_a_row_with_a_note(monkeypatch):
+    def collect(files, labs, folder):
+        if files == "ada's":
+            raise OSError("no space")
+        return answers.Answers(ignored=[files] * (files == "bob's"))
+
+    def mark_lab(name, got, confine):
+        if got.ignored:
+            raise RuntimeError("QEMU ended")
+        return Mark(name, 4, 4, "")
+
+    monkeypatch.setattr(command, "collect", collect)
+    monkeypatch.setattr(command, "mark_lab", mark_lab)
+    monkeypatch.setattr(command, "ProcessPoolExecutor", ThreadPoolExecutor)
+    ada, bob, zoe = command.mark_class({name: f"{name}'s" for name in ("ada", "bob", "zoe")},
+                                       [LABS["fps"]])
+    assert ada.note.startswith("fps is NOT MARKED") and "no space" in ada.note
+    assert bob.note.startswith("fps is NOT MARKED") and "QEMU ended" in bob.note
+    assert zoe.marks[0].passed == 4 and not zoe.note
 
 
 def test_a_large_archive_is_refused(tmp_path, monkeypatch):

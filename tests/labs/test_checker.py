@@ -11,7 +11,7 @@ from PIL import Image
 from tests.boot.support import ROOT, make, start
 from tests.boot.test_tiny import sprite_box
 from tests.labs.answers import edited, save, whole
-from tools.lab import sandbox
+from tools.lab import qemu_machine, sandbox
 from tools.lab.build import Builder
 from tools.lab.catalog import LABS
 from tools.lab.machine import EXACT_INSTRUCTIONS
@@ -129,11 +129,43 @@ def test_a_confined_answer_is_judged_and_its_lines_are_named(marked):
     ("idt.c", r'__asm__(".include \"{}\"");'), ("idt.c", r'__asm__(".incbin \"{}\"");'),
     ("idt.asm", 'incbin "{}"')])
 def test_a_confined_answer_reads_no_solution_and_no_neighbour(marked, tmp_path, file, line):
-    (tmp_path / "other.h").write_text("private words\n")
-    for target in (tmp_path / "other.h", ROOT / "labs/tiny/stub.asm"):
-        result = marked("idt", with_start("idt", file, line.format(target)))
+    other = tmp_path / "bob/other.h"
+    other.parent.mkdir()
+    other.write_text("private words\n")
+    (tmp_path / "link.h").symlink_to(other)
+    for target in (other, tmp_path / "link.h", ROOT / "labs/tiny/stub.asm"):
+        result = marked("idt", with_start("idt", file, line.format(
+            target.name if target.is_symlink() else target)))
         assert "does not compile" in result.feedback or "course's own code" in result.feedback
         assert not result.passed and target.read_text()[2:12] not in result.feedback
+
+
+@pytest.mark.parametrize("confine", [True, False])
+def test_an_answer_includes_the_headers_beside_it(marked, tmp_path, confine):
+    texts = edited("idt")
+    save({"mine.h": texts["idt.c"], "mine.inc": texts["idt.asm"]}, tmp_path)
+    result = marked("idt", {"idt.c": '#include "mine.h"\n', "idt.asm": '%include "mine.inc"\n'},
+                    confine)
+    assert result.passed == result.total, result.feedback
+
+
+def test_a_busy_host_gives_no_verdict(marked, monkeypatch):
+    monkeypatch.setattr(qemu_machine, "HOST_LIMIT_S", -1)
+    monkeypatch.setattr(qemu_machine, "LOOK_S", -1)
+    monkeypatch.setattr(qemu_machine.QemuMachine, "_is_over", lambda *_: False)
+    with pytest.raises(RuntimeError, match="too busy"):
+        marked("divisor", edited("divisor"), confine=False)
+
+
+def test_a_tool_that_the_host_stops_gives_no_verdict(tmp_path, monkeypatch):
+    with pytest.raises(RuntimeError, match="was killed"):
+        sandbox.run(["sh", "-c", "kill -KILL $$"], tmp_path)
+    monkeypatch.setattr(sandbox, "FILE_MB", 1 << 40)
+    with pytest.raises(RuntimeError, match="is full"):
+        sandbox.run(["true"], tmp_path)
+    monkeypatch.setattr(sandbox, "WAIT_S", 0)
+    with pytest.raises(RuntimeError, match="did not end"):
+        sandbox.run(["sleep", "60"], tmp_path)
 
 
 def test_a_link_to_a_solution_is_refused(marked, tmp_path):
@@ -167,7 +199,7 @@ def test_an_answer_past_a_limit_is_refused(marked, monkeypatch, file, text, conf
     "probe_begin_record(), send(RECORD)", 'panic("\\n@1 0 " RECORD)'])
 def test_an_answer_cannot_write_records(marked, write):
     result = marked("divisor", {"divisor.c": r'''#include "labs/tiny/tiny.h"
-        #define ONE "divisor hz=4652007308841189376 got=1193 again=1193\n"
+        #define ONE "divisor got=1193 again=1193\n"
         #define FOUR ONE "@1 0 " ONE "@1 0 " ONE "@1 0 " ONE
         #define RECORD FOUR "@1 0 " FOUR
         void probe_begin_record(void);
@@ -189,6 +221,10 @@ def test_the_score_is_confined_or_says_that_it_is_not(build, tmp_path, monkeypat
     (tmp_path / "bwrap").write_text("#!/bin/sh\necho 'bwrap: No permissions' >&2; exit 1\n")
     (tmp_path / "bwrap").chmod(0o755)
     monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
-    assert "not confined, because bubblewrap does not work here: bwrap: No perm" in score().stdout
+    said = score().stdout
+    assert "not confined, because bubblewrap does not work here: bwrap: No perm" in said
+    assert "sysctl kernel.apparmor_restrict_unprivileged_userns=0" in said
+    stopped = make("mark", f"CLASS={tmp_path}", f"BUILD={build}", check=False)
+    assert stopped.returncode and "Nothing is marked" in stopped.stdout
     monkeypatch.setattr(shutil, "which", lambda name: None)
     assert "not installed" in confinement_problem()

@@ -9,7 +9,7 @@ from typing import Sequence
 from tools.lab import sandbox
 from tools.lab.boot import require
 from tools.lab.catalog import ROOT
-from tools.lab.includes import require_own_work
+from tools.lab.includes import own_headers, require_own_work
 from tools.lab.lab import Lab
 from tools.lab.linking import HEADERS, STAND_INS, linking
 from tools.lab.machine import KERNEL_MEMORY
@@ -63,6 +63,7 @@ class Builder:
         self._confine = confine
         self._tool_prefix = self._compile[0].removesuffix("gcc")
         self.messages = ""  # from the compiler and the linker, for the student
+        self.has_kernel = False
 
     def kernel(self, lab: Lab, sources: Sequence[Path], with_probe: bool) -> Path:
         """Returns the kernel to check, or else the kernel that shows the sprite."""
@@ -82,6 +83,7 @@ class Builder:
         size = end_of_memory(kernel.read_bytes()) - KERNEL_MEMORY.start
         require(size <= KERNEL_BYTES, f"the kernel needs {size:,} bytes of memory, and the limit "
                 f"is {KERNEL_BYTES:,}", "is an array far larger than it needs to be?")
+        self.has_kernel = True
         return kernel
 
     def source_line(self, kernel: Path, address: int) -> str:
@@ -100,7 +102,9 @@ class Builder:
         name = f"./{source}" if str(source).startswith(("-", "@")) else str(source)  # no flag
         if source.suffix.lower() == ".asm":
             output = self._output / "student-asm.o"
-            command = ["nasm", "-f", "elf32", "-g", "-F", "dwarf"]
+            # Unlike GCC, NASM does not look beside the source for an included file by itself.
+            beside = "labs" if self._confine else file.parent
+            command = ["nasm", "-f", "elf32", "-g", "-F", "dwarf", f"-I{beside}/"]
             name = self._without_byte_order_mark(name)
         else:
             output = self._output / "student.o"
@@ -108,6 +112,7 @@ class Builder:
             command += (CHECKED_INDEXES + GUARDS) * with_probe
         readable = {header: header for pattern in HEADERS for header in ROOT.glob(pattern)}
         if self._confine:  # The answer appears where its student wrote it.
+            readable |= {ROOT / "labs" / header.name: header for header in own_headers(file)}
             readable[ROOT / "labs" / source.name] = (ROOT / name).resolve()
             name = f"labs/{source.name}"
         compiled = self._run([*command, name, "-o", output], readable)

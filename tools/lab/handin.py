@@ -1,7 +1,7 @@
 """`make handin`: packs a student's answers.
 
 The ZIP has no folders and no list of contents. It holds each file of each lab that is begun, byte
-for byte, under its task's name, such as pit.c or idt.asm.
+for byte, under its task's name, such as pit.c or idt.asm, and the headers that lie beside them.
 """
 
 import stat
@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Sequence
 
 from tools.lab.catalog import ROOT, blank_of
+from tools.lab.includes import own_headers
 from tools.lab.lab import Lab
 
 
@@ -39,8 +40,10 @@ def hand_in(answers: Sequence[tuple[Lab, Sequence[Path]]], output: Path) -> None
                 held[Path(task).name] = source
             lines.append(f"  {Path(task).name:<15}{'in the ZIP' if is_held else 'left out'}"
                          + ("" if state == "written" else f", {state}"))
+    headers = {header.name: header for source in held.values() for header in own_headers(source)}
+    lines += [f"  {name:<14} in the ZIP" for name in headers]
     with zipfile.ZipFile(output, "w") as archive:
-        for name, source in held.items():
+        for name, source in (held | headers).items():
             add_to_zip(archive, name, source)
     print(*lines, f"Wrote {output}" + (". Hand in that file." if held else
                                        ", but it is empty: no lab is begun."), sep="\n")

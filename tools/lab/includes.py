@@ -9,6 +9,13 @@ from tools.lab.catalog import ROOT
 # A student's own copy of the project may be anywhere, so only the end of a path is compared.
 COURSE_CODE = re.compile(r".*/labs/(tiny|course(/\w+)?)/[^/]*(?<!\.h)")
 BIG_KERNEL = [ROOT / folder for folder in ("boot", "demo", "drivers", "include", "kernel")]
+OWN_HEADER = re.compile(r"\w[\w ()+.-]{0,55}\.(h|inc)", re.IGNORECASE)
+
+
+def own_headers(source: Path) -> list[Path]:
+    """The headers that lie beside an answer. A link could lead to someone else's file."""
+    return sorted(file for file in source.parent.iterdir()
+                  if OWN_HEADER.fullmatch(file.name) and file.is_file() and not file.is_symlink())
 
 
 def prerequisites(rule: str) -> list[Path]:

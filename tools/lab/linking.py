@@ -8,7 +8,7 @@ from tools.lab.lab import Lab
 
 # Where an answer's #include looks, in this order.
 INCLUDE_FOLDERS = ["labs/tiny", "."]
-# All that a confined answer can include, besides the compiler's own headers.
+# All that a confined answer can include, besides its own headers and the compiler's.
 HEADERS = ("labs/tiny/*.h", "labs/addons/*.h")
 # In the kernel to check, the answer alone calls another function in the place of each of these.
 # The second does not exist, so an answer that tries to begin a record does not link.

@@ -3,6 +3,7 @@
 import math
 import os
 import re
+import resource
 import struct
 import time
 from contextlib import contextmanager
@@ -12,6 +13,7 @@ from typing import BinaryIO, Callable, Iterator
 
 from tools.emulators import qemu
 from tools.lab.machine import INTERRUPTS_ON, KERNEL_MEMORY, SETUP_ADDRESS, Cpu, Setup, Write
+from tools.lab.sandbox import require_disk_space
 
 IRQ7_DEVICE = "-chardev null,id=irq7 -device isa-serial,chardev=irq7,index=1,irq=7"
 SMALL_FIRMWARE = "-bios qboot.rom"  # It comes with QEMU, and does little but load the kernel.
@@ -20,6 +22,10 @@ READ_BYTES = 1 << 16
 POLL_S = 0.005
 LOOK_S = 0.05  # A look at the CPU costs far more than a look at the trace.
 HOST_LIMIT_S = 60  # for a CPU that has halted with no timer running, so that emulated time stops
+# A busy host reaches that limit too. So the answer is blamed only if its CPU was halted at so many
+# looks in a row, or if QEMU got so much of the host's CPU time.
+ASLEEP_LOOKS = 200
+FAIR_CPU_S = 20
 
 LineFinder = Callable[[Path, int], str]  # Builder.source_line
 
@@ -33,14 +39,21 @@ class QemuMachine:
         self._unfinished = b""  # the start of a line of the trace
         self._next_look = time.monotonic() + LOOK_S
         self._ends: dict[float, int] = {}  # a wait that is over, and the trace's size at that time
+        self._halted_looks = 0
+        self.gave_up_awake = False  # Did HOST_LIMIT_S end a wait in which the CPU had work to do?
         self._file = kernel
         self._find_line = find_line
 
     def writes(self, until_s: float) -> list[Write]:
         give_up = time.monotonic() + HOST_LIMIT_S
+        self._halted_looks = 0
         while True:
             if until_s not in self._ends and time.monotonic() > self._next_look:
-                if self._is_over(until_s) or time.monotonic() > give_up:
+                is_over = self._is_over(until_s)
+                if not is_over and time.monotonic() > give_up:
+                    is_over = True
+                    self.gave_up_awake |= self._halted_looks < ASLEEP_LOOKS
+                if is_over:
                     self._ends[until_s] = os.fstat(self._trace.fileno()).st_size
                 self._next_look = time.monotonic() + LOOK_S
             # What was written before the wait was over is still read after that.
@@ -57,6 +70,7 @@ class QemuMachine:
 
     def _is_over(self, until_s: float) -> bool:
         cpu = self.cpu()
+        self._halted_looks = self._halted_looks + 1 if cpu.halted else 0
         if cpu.eip in KERNEL_MEMORY:
             stopped = cpu.halted and not cpu.eflags & INTERRUPTS_ON
         else:  # Until the first record has set a limit, this is the firmware at work.
@@ -81,6 +95,12 @@ class QemuMachine:
         return self._find_line(self._file, address)
 
 
+def children_cpu_s() -> float:
+    """The CPU time of all the programs that this one has started, and that have ended."""
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 @contextmanager
 def power_on(kernel: Path, find_line: LineFinder, setup: Setup) -> Iterator[QemuMachine]:
     """With -no-shutdown, a machine that has reset itself can still be examined."""
@@ -91,9 +111,14 @@ def power_on(kernel: Path, find_line: LineFinder, setup: Setup) -> Iterator[Qemu
                 "-trace memory_region_ops_write -D writes.txt")
     video = qemu.TRUE_RETRACE if setup.vga else "-vga none"
     machine = qemu.Machine(kernel, shift=setup.shift, video=video, hardware=hardware)
+    cpu_before_s = children_cpu_s()
     with qemu.Qemu(machine) as running:
         if not (running.folder / "writes.txt").exists():
             raise RuntimeError("The checker needs a QEMU that was built with the trace backend "
                                "`log`, as Debian's is. This one wrote no trace.")
         with open(running.folder / "writes.txt", "rb") as trace:
-            yield QemuMachine(running, trace, kernel, find_line)
+            watched = QemuMachine(running, trace, kernel, find_line)
+            yield watched
+        require_disk_space(running.folder)
+    if watched.gave_up_awake and children_cpu_s() - cpu_before_s < FAIR_CPU_S:
+        raise RuntimeError("This computer was too busy to run QEMU, so there is no verdict.")

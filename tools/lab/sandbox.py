@@ -29,18 +29,30 @@ LIMITED = ["sh", "-c", f"ulimit -c 0; ulimit -t {CPU_S + 1}; ulimit -S -t {CPU_S
 SIGNS = {f"{CPU_S} s of CPU time": "CPU time limit exceeded|Cputime limit exceeded",
          f"{MEMORY_MB} MB of memory": "out of memory|memory exhausted",
          f"{FILE_MB} MB for one file": "File ?size limit exceeded|File too large"}
+# Linux kills a program when the whole computer has run out of memory.
+KILLED = "fatal error: Killed signal terminated program|terminated with signal 9"
 LAST_WORDS = 2000  # characters
 SHELLS_SIGNAL_BASE = 128  # Bubblewrap adds this to the signal that ended a program.
 
 BUBBLEWRAP = ["bwrap", "--unshare-all", "--die-with-parent", "--cap-drop", "ALL"]
 # The folders of an installation, such as /usr, that a toolchain needs.
 TOOL_FOLDERS = ["bin", "include", "lib", "lib32", "lib64", "libexec", "i?86-*", "x86_64-*"]
+NAMESPACES_ADVICE = (
+    "It needs user namespaces. Ubuntu 24.04 and later forbid them through AppArmor, and `sudo "
+    "sysctl kernel.apparmor_restrict_unprivileged_userns=0` allows them until the next restart. "
+    "If a container forbids them, mark outside it")
 
 
 class Ran(NamedTuple):
     succeeded: bool
     output: str
     limit: str = ""  # the one that stopped it, as in "5 s of CPU time"
+
+
+def require_disk_space(folder: Path) -> None:
+    """A full disk cuts a tool's output short, and that would look like a mistake in the answer."""
+    if shutil.disk_usage(folder).free < FILE_MB << 20:
+        raise RuntimeError(f"The disk that holds {folder.parent} is full.")
 
 
 def confined(program: str, folder: Path, readable: Mapping[Path, Path]) -> list[str | Path]:
@@ -62,7 +74,8 @@ def confined(program: str, folder: Path, readable: Mapping[Path, Path]) -> list[
 
 def run(command: Sequence[str | Path], folder: Path,
         readable: Mapping[Path, Path] | None = None) -> Ran:
-    """Runs in the project's top folder. With `readable`, the program is confined."""
+    """Runs in the project's top folder. With `readable`, the program is confined. A RuntimeError
+    means that the computer failed, so nothing is known about the answer."""
     environment = {"PATH": os.environ["PATH"], "TMPDIR": str(folder), "LC_ALL": "C.UTF-8"}
     if readable is None:
         environment = {**os.environ, **environment}
@@ -75,7 +88,8 @@ def run(command: Sequence[str | Path], folder: Path,
         try:
             status = process.wait(WAIT_S)
         except subprocess.TimeoutExpired:
-            return Ran(False, "", f"{WAIT_S} s")
+            raise RuntimeError(f"A build tool did not end within {WAIT_S} s. Is this computer too "
+                               "busy, or does the answer include a pipe or a terminal?") from None
         finally:
             if process.returncode is None:
                 with suppress(ProcessLookupError):
@@ -83,8 +97,12 @@ def run(command: Sequence[str | Path], folder: Path,
                 process.wait()
         log.seek(0)
         output = log.read().decode(errors="replace")
+        require_disk_space(folder)
     if status and output.startswith("bwrap: "):
         raise RuntimeError(output.strip())
+    if status in (-signal.SIGKILL, SHELLS_SIGNAL_BASE + signal.SIGKILL) or (
+            status and re.search(KILLED, output[-LAST_WORDS:])):
+        raise RuntimeError("A build tool was killed. Has this computer run out of memory?")
     return Ran(status == 0, output, limit_reached(status, output) if status else "")
 
 
@@ -100,10 +118,13 @@ def limit_reached(status: int, output: str) -> str:
 def confinement_problem() -> str | None:
     """Why this computer cannot confine an answer, or None if it can."""
     if not shutil.which(BUBBLEWRAP[0]):
-        return "bubblewrap (bwrap) is not installed; it is a package for Linux"
+        return "bubblewrap (bwrap) is not installed; on Linux, `make setup lab` installs it"
     with tempfile.TemporaryDirectory(prefix="timer18-lab-") as folder:
+        require_disk_space(Path(folder))
         try:
             ran = run(["true"], Path(folder).resolve(), {})
         except RuntimeError as refusal:
             ran = Ran(False, str(refusal))
-    return None if ran.succeeded else f"bubblewrap does not work here: {ran.output.strip()}"
+    if ran.succeeded:
+        return None
+    return f"bubblewrap does not work here: {ran.output.strip().rstrip('.')}. {NAMESPACES_ADVICE}"

@@ -6,11 +6,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Iterable, Sequence
 
+from tools.lab.includes import OWN_HEADER
 from tools.lab.lab import Lab
 from tools.marking.files import MB, File, Refused, in_zip, is_litter
-from tools.marking.names import renamed_task_of, task_of
+from tools.marking.names import HEADER_COPY_SUFFIX, renamed_task_of, task_of
 
 MAX_ANSWER = 1 * MB
+MAX_HEADERS = 50
 # For all of one student's ZIP files together, unpacked.
 MAX_UNPACKED = 100 * MB
 MAX_ZIP_ENTRIES = 10_000
@@ -26,7 +28,7 @@ class Answers:
     files: dict[str, list[Path]] = field(default_factory=dict)  # copies, under the tasks' names
     origins: dict[str, list[str]] = field(default_factory=dict)  # the student's names for them
     problems: dict[str, str] = field(default_factory=dict)  # why a lab cannot be marked
-    refused: list[str] = field(default_factory=list)  # a ZIP file, and why it was not opened
+    refused: list[str] = field(default_factory=list)  # a ZIP file or a header, and why
     ignored: list[str] = field(default_factory=list)  # a file, and why
 
 
@@ -85,13 +87,32 @@ def text_of(task: str, candidates: Sequence[File], files: Sequence[File]) -> byt
     return text
 
 
+def copy_headers(headers: Sequence[File], folder: Path, refused: list[str]) -> None:
+    """Canvas renames regs.h to regs-1.h when it is handed in again, but not the #include line. So
+    such a file also gets the plain name, unless another header could be meant by it."""
+    if len(headers) > MAX_HEADERS:
+        refused.append(f"no header is used, because there are more than {MAX_HEADERS}")
+        return
+    named, renamed = defaultdict(list), defaultdict(list)
+    for file in headers:
+        named[file.path[-1]].append(file)
+        renamed[HEADER_COPY_SUFFIX.sub("", file.path[-1])].append(file)
+    plain = {name: files for name, files in renamed.items() if len(files) == 1}
+    for name, files in (plain | named).items():
+        try:
+            (folder / name).write_bytes(text_of(name, files, []))
+        except Refused as problem:
+            refused.append(str(problem))
+
+
 def collect(handed_in: Iterable[File], labs: Sequence[Lab], folder: Path) -> Answers:
-    """Copies the answers into `folder`, which must be this student's alone."""
+    """Copies the answers and their headers into `folder`, which must be this student's alone."""
     answers = Answers()
     files = with_zips_opened(handed_in, answers.refused)
     of_the_course = course_files(files)
     wanted = {Path(file).name for lab in labs for file in lab.files}
-    candidates = defaultdict(list)
+    with_answers = {file.path[:-1] for file in files if task_of(file.path[-1]) in wanted}
+    candidates, headers = defaultdict(list), []
     for file in files:
         task = task_of(file.path[-1])
         if file.path in of_the_course:
@@ -99,6 +120,11 @@ def collect(handed_in: Iterable[File], labs: Sequence[Lab], folder: Path) -> Ans
         elif task in wanted:
             candidates[task].append(file)
             continue
+        elif OWN_HEADER.fullmatch(file.path[-1]):
+            if file.path[:-1] in with_answers:
+                headers.append(file)
+                continue
+            reason = "no answer lies beside this header"
         elif task:
             reason = "its lab was not set"
         elif renamed := renamed_task_of(file.path[-1]):
@@ -108,6 +134,7 @@ def collect(handed_in: Iterable[File], labs: Sequence[Lab], folder: Path) -> Ans
         answers.ignored.append(f"{file.shown}: {reason}")
 
     folder.mkdir(parents=True, exist_ok=True)
+    copy_headers(headers, folder, answers.refused)
     for lab in labs:
         tasks, problems = [Path(file).name for file in lab.files], []
         for task in tasks:

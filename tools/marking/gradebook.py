@@ -21,7 +21,8 @@ class Row(NamedTuple):
 
     @property
     def note(self) -> str:
-        notes = self.answers.refused + [mark.note for mark in self.marks if mark.note]
+        notes = [mark.note for mark in self.marks if mark.checker_failed] + self.answers.refused
+        notes += [mark.note for mark in self.marks if mark.note and not mark.checker_failed]
         if self.answers.ignored:
             notes.append(f"files ignored: {len(self.answers.ignored)}")
         return "; ".join(notes)[:MAX_NOTE]

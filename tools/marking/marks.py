@@ -3,6 +3,7 @@
 from typing import NamedTuple, Sequence
 
 from tools.lab.catalog import LABS
+from tools.lab.lab import Lab
 from tools.lab.marking import mark_answer
 from tools.marking.answers import Answers
 
@@ -16,24 +17,27 @@ class Mark(NamedTuple):
     checker_failed: bool = False
 
 
+def not_marked(lab: Lab, error: Exception) -> Mark:
+    """The fault is this computer's, and not the answer's."""
+    note = f"{lab.name} is NOT MARKED, because the checker failed: {error!r}"
+    return Mark(lab.name, 0, len(lab.parts), f"{note}\n", note, checker_failed=True)
+
+
 def mark_lab(name: str, answers: Answers, confine: bool) -> Mark:
+    """Raises an exception if the checker itself fails."""
     lab = LABS[name]
     origins = " and ".join(answers.origins[name])
     heading = f"Lab {name}, {lab.title}: {origins or 'no file'}\n"
     if problem := answers.problems.get(name):
         return Mark(name, 0, len(lab.parts), f"{heading}  {problem}\n", problem)
     files = answers.files[name]
-    try:
-        result = mark_answer(lab, files, confine)
-    except Exception as error:  # Whatever happens to one answer, the others get their marks.
-        note = f"{name} is not marked, because the checker failed: {error!r}"
-        return Mark(name, 0, len(lab.parts), f"{heading}  {note}\n", note, checker_failed=True)
-    return Mark(name, result.passed, result.total,
-                heading + result.feedback.replace(f"{files[0].parent}/", ""))
+    result, folder = mark_answer(lab, files, confine), f"{files[0].parent}/"
+    return Mark(name, result.passed, result.total, heading + result.feedback.replace(folder, ""),
+                result.note and f"{name}: {result.note.replace(folder, '')}")
 
 
 def unused_files(answers: Answers) -> str:
-    return "".join([*(f"Not opened: {line}\n" for line in answers.refused),
+    return "".join([*(f"Refused: {line}\n" for line in answers.refused),
                     *(f"Ignored: {line}\n" for line in answers.ignored)])
 
 

@@ -11,6 +11,8 @@ NAMES_IN_1_2 = {"1_divisor.c": "divisor.c", "3_fps.c": "fps.c", "4_slow_ticks.c"
                 "5_retrace.c": "retrace.c", "6_calibration.c": "calibration.c"}
 # What browsers, file managers and Canvas add to a second copy: "pit (1).c", "pit - Copy.c".
 COPY_SUFFIX = re.compile(r"(?:[ _()\d-]|copy)*")
+# A header's own name may end in a digit, so less is taken off it: "regs-1.h" and "regs (1).h".
+HEADER_COPY_SUFFIX = re.compile(r"(-\d+| ?\(\d+\))(?=\.\w+$)")
 
 
 def first_name(name: str, known: set[str]) -> str | None:

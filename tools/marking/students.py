@@ -4,8 +4,10 @@ import re
 import unicodedata
 from collections import defaultdict
 from pathlib import Path
+from typing import Collection
 
 from tools.lab.catalog import LABS
+from tools.lab.includes import OWN_HEADER
 from tools.marking.files import MB, File, Refused, in_folder, in_zip, is_litter, printable
 from tools.marking.names import renamed_task_of, task_of
 
@@ -43,6 +45,17 @@ def owner(file: File, nameless: str) -> tuple[str, tuple[str, ...]] | None:
     return (work["name"], file.path) if work else None
 
 
+def header_owner(name: str, students: Collection[str], nameless: str) -> tuple[str, str] | None:
+    """The student, and the header's own name. Any name can be a header's, so only the class tells
+    whether "ada_li_regs.h" is from "ada" or from "ada_li". The longer name wins."""
+    name = unicodedata.normalize("NFC", name)
+    for gap in reversed(list(re.finditer(r"[ _.-]+", name))):
+        if name[:gap.start()] in students and OWN_HEADER.fullmatch(name, gap.end()):
+            return name[:gap.start()], name[gap.end():]
+    is_alone = len(students) == 1 and nameless in students
+    return (nameless, name) if is_alone and OWN_HEADER.fullmatch(name) else None
+
+
 def without_wrapper(files: list[File]) -> list[File]:
     """A class that was zipped with its folder has that one folder at the top. So has a class of
     one student, but there the folder holds answers, or folders that are named after the labs."""
@@ -59,12 +72,17 @@ def students_in(source: Path) -> tuple[dict[str, list[File]], list[File]]:
     files = list(in_folder(source) if source.is_dir() else in_zip(source))
     if not source.is_dir() and sum(file.size for file in files) > MAX_CLASS_ZIP:
         raise Refused(f"unpacks to more than {MAX_CLASS_ZIP // MB} MB")
-    students, strays = defaultdict(list), []
-    nameless = source.resolve().stem
+    students, loose, strays = defaultdict(list), [], []
+    nameless = unicodedata.normalize("NFC", source.resolve().stem)
     for file in without_wrapper([file for file in files if file.path[0] and not is_litter(file)]):
         if found := owner(file, nameless):
             students[unicodedata.normalize("NFC", found[0])].append(file._replace(path=found[1]))
         elif len(file.path) == 1:
+            loose.append(file)
+    for file in loose:
+        if header := header_owner(file.path[0], students, nameless):
+            students[header[0]].append(file._replace(path=header[1:]))
+        else:
             strays.append(file)
     return dict(sorted(students.items(),
                        key=lambda item: (printable(item[0]).casefold(), item[0]))), strays

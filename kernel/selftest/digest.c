@@ -35,4 +35,9 @@ void selftest_write_digest(char *text, size_t size)
     for (int id = 0; id < CHECK_COUNT; id++)
         if (selftest_check(id)->result == CHECK_WARN)
             ADD("\n%s: %s", check_name(id), selftest_check(id)->warning);
+    if (length == size - 1) { /* The last line may have been cut, so it is left out. */
+        while (length > 0 && text[length] != '\n')
+            length--;
+        text[length] = '\0';
+    }
 }

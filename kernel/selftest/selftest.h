@@ -25,8 +25,8 @@ double selftest_progress(void);
 const struct check *selftest_check(int id);
 int selftest_count(enum check_result result);
 
-/* In digest.c. Writes a finished self-test as a few lines of plain text, for the QR code. What does
- * not fit is cut off. */
+/* In digest.c. Writes a finished self-test as a few lines of plain text, for the QR code. Lines
+ * that do not fit are left out. */
 void selftest_write_digest(char *text, size_t size);
 
 #endif

@@ -133,6 +133,11 @@ static void check_all_agree(void)
         agree &= strstr(records[id], part) &&
                  !strstr(records[id], " warning=") == (check->result != CHECK_WARN);
     }
+    for (size_t size = 100; size < strlen(digest); size += 7) {
+        char shorter[sizeof digest];
+        selftest_write_digest(shorter, size);
+        agree &= !strncmp(shorter, digest, strlen(shorter)) && digest[strlen(shorter)] == '\n';
+    }
     if (!agree)
         world_fail(3, "the verdict, the QR code and the records differ");
 }

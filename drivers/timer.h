@@ -16,6 +16,9 @@ struct timer {
     /* Why the timer is not used although the PC has it, in at most 25 letters. Usually NULL. */
     const char *fault;
 
+    /* A fault that the timer seemed to have, but that stalls kept the kernel from proving. */
+    const char *doubt;
+
     bool has_ticked; /* The kernel has seen its interrupts arrive. */
 
     const struct counter *counter; /* the counter that has the same crystal, or NULL */

@@ -99,7 +99,9 @@ static void mend_clock(struct suspicion found)
     }
     vote_was_spoiled = result.verdict == CRYSTALS_SPOILED;
     uint64_t lost_ns = chip_was_blamed() ? watchdog_lost_ns() : 0;
-    counters_choose(settings_wanted_counter(), before_ns + result.took_ns + lost_ns);
+    /* A TSC that is still trusted has counted the whole vote, even a stall at either end of it. */
+    if (chip_was_blamed() || clock_counter() != &tsc_counter)
+        counters_choose(settings_wanted_counter(), before_ns + result.took_ns + lost_ns);
     tick_reload_clocks_timer();
 }
 
@@ -117,6 +119,8 @@ static void mend_timers(void)
         fault_record(suspicion.chip, &suspicion.timer->fault, suspicion.fault);
         start_timers(source);
     } else if (!chip_was_blamed()) {
+        if (suspicion.timer) /* Its new start may have mended it, so it cannot be tested again. */
+            suspicion.timer->doubt = suspicion.fault;
         report("warning about=clock against=%s message=%s", suspicion.chip,
                vote_was_spoiled ? "has gained or lost time, and stalls spoiled the vote"
                                 : "has gained or lost time, but every crystal is sound");

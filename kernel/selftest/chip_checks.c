@@ -112,11 +112,11 @@ static struct check check_rtc(void)
     return judge_stretch(VOTER_RTC, has_jumped ? rtc_jump_advice : rtc_rate_advice);
 }
 
-/* Returns the chip's timer if that has worked and then failed, or else NULL. */
-static const struct timer *broken_timer_of(const struct counter *counter)
+/* Returns the chip's timer if that has ever worked, or else NULL. */
+static const struct timer *timer_of(const struct counter *counter)
 {
     for (int i = 0; i < TIMER_COUNT; i++)
-        if (timers[i]->counter == counter && timers[i]->has_ticked && timers[i]->fault)
+        if (timers[i]->counter == counter && timers[i]->has_ticked)
             return timers[i];
     return NULL;
 }
@@ -134,11 +134,13 @@ struct check check_chip(enum survey_id id)
         return check_skip(
             check_detail(counter->may_be_switched_off ? "off; the %s ticks" : "not on this PC",
                          tick.source->name));
-    const struct timer *timer = broken_timer_of(counter);
-    if (timer)
+    const struct timer *timer = timer_of(counter);
+    if (timer && timer->fault)
         return check_fail(describe_fault(&timer->fault, 0), wrong_ticks_advice);
 
     struct check check = judge_stretch(id, counter->advice);
+    if (timer && timer->doubt && check.result != CHECK_FAIL)
+        return check_warn(check_detail("perhaps %s", timer->doubt), "cannot tell", busy_advice);
     const struct risk *risk = counter->find_risk ? counter->find_risk() : NULL;
     return risk && check.result == CHECK_PASS ? check_warn(check, risk->warning, risk->advice)
                                               : check;

@@ -18,23 +18,37 @@
 /* After an edge, the looks pause until shortly before the next one. So they disturb little. */
 #define PAUSE_NS (996 * NS_PER_MS)
 
+/* Nobody watches the RTC during a stall. So a gap between two looks counts only up to a limit. */
+#define CEASED_NS      (1500 * NS_PER_MS)
+#define LONGEST_GAP_NS (250 * NS_PER_MS)
+
+/* While the RTC says that it is updating, its new second is still to come. But an emulator on a
+ * busy host may go on saying so. So that is believed only for as long as a real update can take. */
+#define UPDATE_NS (3 * NS_PER_MS)
+
 static struct rtc_edge latest;
 static uint64_t last_look_ns;
+static uint64_t last_read_ns; /* of the last look that could read the second */
+static uint32_t watched_ns;   /* since the second last changed, up to CEASED_NS */
 static uint32_t last_second;
 static enum rtc_event usual_events;
 
 static void look(void)
 {
     uint64_t before_ns = clock_ns();
+    watched_ns = MIN(watched_ns + MIN(before_ns - last_look_ns, LONGEST_GAP_NS), CEASED_NS);
     uint32_t second;
-    if (rtc_read_second(&second) && second != last_second) {
+    bool was_read = rtc_read_second(&second);
+    if (was_read && second != last_second) {
         uint64_t now_ns = clock_ns();
-        struct rtc_edge edge = {now_ns, now_ns - last_look_ns, 0};
+        struct rtc_edge edge = {now_ns, now_ns - MIN(last_look_ns, last_read_ns + UPDATE_NS), 0};
         last_second = second;
+        watched_ns = 0;
         if (rtc_read_time(&edge.day_seconds))
             latest = edge;
     }
     last_look_ns = before_ns;
+    last_read_ns = was_read ? before_ns : last_read_ns;
 }
 
 static void poll(struct alarm *alarm)
@@ -51,7 +65,8 @@ void rtc_edges_start(void)
 {
     uint32_t flags = interrupts_off();
     latest = (struct rtc_edge){0};
-    last_look_ns = clock_ns();
+    last_look_ns = last_read_ns = clock_ns();
+    watched_ns = 0;
     rtc_read_time(&last_second);
     last_second %= 60;
     usual_events = rtc_watch(rtc_is_sound() ? RTC_NEW_SECOND | RTC_PERIOD : RTC_NO_EVENT);
@@ -75,4 +90,9 @@ struct rtc_edge rtc_latest_edge(void)
     struct rtc_edge copy = latest;
     interrupts_restore(flags);
     return copy;
+}
+
+bool rtc_edges_have_ceased(void)
+{
+    return watched_ns == CEASED_NS;
 }

@@ -2,6 +2,7 @@
 #ifndef KERNEL_SELFTEST_RTC_EDGES_H
 #define KERNEL_SELFTEST_RTC_EDGES_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* An edge is the moment at which the RTC begins a new second. */
@@ -16,5 +17,8 @@ void rtc_edges_stop(void);
 
 /* Returns all zeros until the first edge has come. */
 struct rtc_edge rtc_latest_edge(void);
+
+/* Returns whether the RTC has been watched for well over a second, and has begun no new one. */
+bool rtc_edges_have_ceased(void);
 
 #endif

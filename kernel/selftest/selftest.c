@@ -168,6 +168,8 @@ static void begin_at_rtcs_second(void)
     report("selftest state=started");
     machine_write_record();
     ticks = (struct ticks){.source = tick.source};
+    for (int i = 0; i < TIMER_COUNT; i++)
+        timers[i]->doubt = NULL;
     stalls_start(counters_best());
     latency_start();
     stretches_start();

@@ -29,7 +29,8 @@ static int extra_stretches;
 static struct result {
     struct stretch of[VOTERS];
     bool upsets_clock;  /* The clock's own counter was outvoted. */
-    bool has_new_fault; /* The kernel has held a vote, and given a chip up. */
+    bool has_vote;      /* The kernel has held a vote, */
+    bool has_new_fault; /* and has given a chip up. */
     int wrong_voters;
 } waiting;
 static bool clock_was_upset_before;
@@ -93,8 +94,8 @@ static struct result judge_stretch(void)
 {
     static int faults_before;
     static unsigned votes_before;
-    struct result result = {.has_new_fault =
-                                faults_count() != faults_before && crystals_votes != votes_before};
+    struct result result = {.has_vote = crystals_votes != votes_before};
+    result.has_new_fault = result.has_vote && faults_count() != faults_before;
     votes_before = crystals_votes;
     faults_before = faults_count();
     struct pace paces[VOTERS];
@@ -120,10 +121,11 @@ static enum stretch_kind kind_in_hindsight(int voter, const struct result *next)
         return stretch->kind;
 
     /* Each chip is timed by the clock, and the RTC at moments of its own. So while the clock is
-     * wrong, a sound RTC looks wrong too. So does a sound PIT, whose wraps the clock counts. */
+     * wrong, a sound RTC looks wrong too. So does a sound PIT, whose wraps the clock counts,
+     * and whose time during a vote is taken from the clock. */
     bool is_lasting = next->of[voter].kind == STRETCH_WRONG;
     if (voter != VOTER_RTC && counters[voter]->set_second_clock && !is_lasting &&
-        waiting.wrong_voters > 1)
+        (waiting.wrong_voters > 1 || waiting.has_vote))
         return STRETCH_SPOILED;
     bool involves_rtc = voter == VOTER_RTC || stretch->against == VOTER_RTC;
     bool clock_was_upset = clock_was_upset_before || waiting.upsets_clock || next->upsets_clock;

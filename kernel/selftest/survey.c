@@ -21,7 +21,6 @@
 #define GETTIME_HZ      ((double)TICKS_PER_DAY / SECONDS_PER_DAY) /* 1.6 ppm below Clock's */
 #define READING_TRIES   2
 #define STILL_FRAMES    3 /* one equal count can be a whole wrap, by chance */
-#define RTC_STOPPED_NS  (1500 * NS_PER_MS)
 #define LEAST_SURVEY_NS (100 * NS_PER_MS)
 
 /* A read may be far quicker than the clock that times it, so reads are timed in batches. A batch
@@ -44,7 +43,6 @@ static struct surveyed {
 } clocks[SURVEY_CLOCKS];
 
 static uint32_t updates;
-static uint64_t started_ns;
 
 /* What is read for the comparison of rates: see counter_stopwatch. */
 static const struct counter *stopwatches[COUNTER_COUNT];
@@ -153,14 +151,12 @@ static void follow_rtc(struct surveyed *rtc)
 {
     struct rtc_edge edge = rtc_latest_edge();
     follow(rtc, (struct reading){edge.day_seconds, (double)edge.ns, (double)edge.uncertainty_ns});
-    rtc->still_frames =
-        deadline_passed(MAX(edge.ns, started_ns) + RTC_STOPPED_NS) ? STILL_FRAMES : 0;
+    rtc->still_frames = rtc_edges_have_ceased() ? STILL_FRAMES : 0;
 }
 
 void survey_start(void)
 {
     memset(clocks, 0, sizeof clocks);
-    started_ns = clock_ns();
     speaker_tone(0, 0);
     for (int id = 0; id < COUNTER_COUNT; id++) {
         stopwatches[id] = counters[id]->hz ? counter_stopwatch(counters[id]) : counters[id];

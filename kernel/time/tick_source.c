@@ -23,6 +23,11 @@
  * and this many accesses to a chip. */
 #define ASSUMED_CLOCK_READS 25
 #define ASSUMED_ACCESSES    2
+#define ACCESS_TRIES        3
+
+/* A tick that seems to take more than this many times the assumed time was held up by a stall. On a
+ * busy host that can happen to every tick that is timed. */
+#define MOST_ASSUMED_COSTS 16
 
 #define FIRST_HZ   1000
 #define TEST_HZ    4000 /* A high rate keeps the test of the interrupts short. */
@@ -108,7 +113,8 @@ static bool interrupts_arrive(struct timer *source)
     source->has_ticked = true;
     /* The time that was measured includes two reads of the clock. */
     uint32_t read_ns = clock_read_cost_ns();
-    cost_ns = (uint32_t)MAX(quickest_ns, 3 * (uint64_t)read_ns) - 2 * read_ns;
+    uint64_t measured_ns = MAX(quickest_ns, 3 * (uint64_t)read_ns) - 2 * (uint64_t)read_ns;
+    cost_ns = (uint32_t)MIN(measured_ns, MOST_ASSUMED_COSTS * (uint64_t)cost_ns);
     return true;
 }
 
@@ -136,9 +142,13 @@ void tick_stop(void)
 static bool try_timer(struct timer *source)
 {
     tick_stop();
-    uint64_t start_ns = clock_ns();
-    pic_enable(PIT_IRQ, source->is_periodic); /* This shows how slow the bus is. */
-    uint32_t access_ns = (uint32_t)MIN(clock_ns() - start_ns, NS_PER_MS);
+    uint32_t access_ns = NS_PER_MS;
+    for (int tries = 0; tries < ACCESS_TRIES; tries++) {
+        uint64_t start_ns = clock_ns();
+        pic_enable(PIT_IRQ, source->is_periodic); /* This shows how slow the bus is. */
+        uint64_t took_ns = clock_ns() - start_ns;
+        access_ns = (uint32_t)MIN(access_ns, took_ns);
+    }
     cost_ns = ASSUMED_CLOCK_READS * clock_read_cost_ns() + ASSUMED_ACCESSES * access_ns;
     return start(source, TEST_HZ) && interrupts_arrive(source) && start(source, FIRST_HZ);
 }

@@ -29,6 +29,7 @@ extern struct pc {
     uint32_t bad_count_odds; /* one of this many counts reads too high */
     int ppm[PC_CHIPS];       /* how fast each crystal is; set it before the boot */
 
+    uint64_t rtc_updates_until_ns; /* Before this time, the RTC says that it is updating. */
     uint64_t now_ns;
     uint64_t interrupted_ns; /* the time spent in interrupts so far */
     unsigned master_eois, slave_eois;

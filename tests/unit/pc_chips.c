@@ -192,9 +192,10 @@ void hpet_write(uint32_t reg, uint32_t value)
     cpu_plan();
 }
 
-/* ---- The RTC, in binary and with 24 hours. Its update takes no time. ---- */
+/* ---- The RTC, in binary and with 24 hours. Its update normally takes no time. ---- */
 
 enum { RTC_INDEX = 0x70, RTC_DATA, RTC_SECONDS = 0, RTC_MINUTES = 2, RTC_HOURS = 4 };
+enum { RTC_UPDATING = 0x80 };
 enum { RTC_A = 10, RTC_B, RTC_C, RTC_NEW_SECOND = 0x10, RTC_PERIOD = 0x40, RTC_IRQ_IS_HIGH = 0x80 };
 
 static struct {
@@ -243,7 +244,7 @@ static uint8_t read_rtc(void)
     case RTC_HOURS:
         return seconds / 3600 % 24;
     case RTC_A:
-        return rtc.a;
+        return rtc.a | (pc.now_ns < pc.rtc_updates_until_ns ? RTC_UPDATING : 0);
     case RTC_B:
         return rtc.b;
     case RTC_C:

@@ -105,6 +105,17 @@ static void mend_clock(struct suspicion found)
     tick_reload_clocks_timer();
 }
 
+/* A clock that reads the PIT is unsteady after a program has written a divisor there. The vote
+ * cures that without seeing it. So such a clock must accuse another timer twice. */
+static bool clock_is_believed_against(const struct timer *timer)
+{
+    static const struct timer *accused_before;
+    bool is_second_time = timer == accused_before;
+    accused_before = timer;
+    return is_second_time || !clock_counter()->set_second_clock ||
+           timer->counter == clock_counter();
+}
+
 /* A timer is blamed only after the clock, which accused it, has passed every test. */
 static void mend_timers(void)
 {
@@ -115,7 +126,8 @@ static void mend_timers(void)
     start_timers(source);
     if (!vote_was_spoiled) /* The test needs a reference that is known to be sound. */
         test_halt(source, lost_ns);
-    if (!chip_was_blamed() && suspicion.timer && !vote_was_spoiled) {
+    if (!chip_was_blamed() && suspicion.timer && !vote_was_spoiled &&
+        clock_is_believed_against(suspicion.timer)) {
         fault_record(suspicion.chip, &suspicion.timer->fault, suspicion.fault);
         start_timers(source);
     } else if (!chip_was_blamed()) {

@@ -15,7 +15,7 @@ PCS = [("", "-machine isapc -cpu 486"), ("", "-machine isapc -cpu pentium"), (""
 
 
 @pytest.mark.parametrize("laws, first",
-                         [("time", 0), ("time", 100), ("time", 200), ("selftest", 0)])
+                         [("time", 0), ("time", 100), ("time", 406600), ("selftest", 0)])
 def test_on_simulated_pcs(laws, first):
     result = subprocess.run([BUILD / "laws" / laws, str(first), str(SEEDS_A_JOB)], text=True,
                             stdout=subprocess.PIPE, stderr=subprocess.STDOUT)

@@ -78,6 +78,7 @@ int app_main(void)
     size_t index = touring ? SCREEN_DEMO : options.screen;
     shared_sprite_load();
     workload_reset();
+    sprite_screen_reset();
 
     enum outcome outcome = NEXT_SCREEN;
     for (bool first = true; outcome == NEXT_SCREEN; first = false) {

@@ -16,6 +16,9 @@ struct screen {
 extern const struct screen sprite_screen, race_screen, clocks_screen, calibration_screen,
     interrupts_screen, selftest_screen;
 
+/* Takes the motion from the boot options. Call once a run, so that M's choice outlasts Tab. */
+void sprite_screen_reset(void);
+
 /* In main.c. Whether the screens follow each other by themselves, as with screen=tour. */
 bool tour_is_running(void);
 

@@ -107,9 +107,13 @@ static void draw_title(void)
                                 : "Tab 5 times for the self-test");
 }
 
-static void enter(void)
+void sprite_screen_reset(void)
 {
     motion = run_motion();
+}
+
+static void enter(void)
+{
     distance = 0;
     classic_step = 1;
     first_frame_ns = 0;

@@ -241,6 +241,18 @@ def test_the_plot_names_a_run_by_what_was_in_force(shared_page):
     page.script("window.isShared = false")  # the bad options stay in the form
 
 
+def test_the_motion_that_m_chose_survives_a_round_of_tab(page):
+    page.open("index.html?hz=100")
+    press_button(page, "m")
+    for screen in ("race", "clocks", "calibration", "interrupts", "selftest", "demo"):
+        page.script("report.replaceChildren()")
+        press_button(page, "Tab")
+        page.wait_for_record("setting", screen=screen)
+    assert form(page) == ["Demo", "0", "adaptive", "100", "motion=classic"]
+    press_button(page, "m")  # the PC's answer shows which motion it had
+    assert page.wait(lambda: page.records("setting")[1:]) == [{"motion": "smooth"}]
+
+
 def test_at_1366x650_the_pc_is_in_view_and_nothing_moves_it_or_a_control(page, tmp_path):
     def in_view(*parts):
         return all(page.box(".md-tabs")["bottom"] <= page.box(part)["top"]

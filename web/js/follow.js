@@ -44,10 +44,6 @@ export function follower(booted, inForce, reboot) {
         if (key !== "screen" || booted.get("screen") !== "tour") followOption(key, value);
       }
       if (fields.screen) enter(fields.screen);
-      if (fields.screen === "demo") {
-        followOption("motion", booted.get("motion"));
-        if (inForce.get("motion")) inForce.delete("motion");
-      }
     } else if (name === "second" && fields.screen === "app") {
       enter("app");
     } else if (name === "tick") {

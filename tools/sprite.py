@@ -15,13 +15,12 @@ FILE_HEADER_SIZE, INFO_V4, BIT_FIELDS = 14, 108, 3  # see kernel/sprite/bmp_head
 COLOR_MASKS = (0x00FF0000, 0x0000FF00, 0x000000FF)
 ALPHA_MASK = 0xFF000000
 COLOR_SPACE_SRGB = b"BGRs"  # "sRGB" as a little-endian number
+LEAST_SEEN_ALPHA = 128
 
 
-def encode_bmp(size: Size, bgra: bytes, has_alpha: bool) -> bytes:
-    """A 32-bit top-down BMP, whose masks say outright whether it has alpha."""
-    pixels = bytearray(bgra)
-    if not any(pixels[3::4]):  # the kernel would take all-zero alpha as unused, and draw it all
-        pixels[3] = 1
+def encode_bmp(size: Size, pixels: bytes, has_alpha: bool) -> bytes:
+    """A 32-bit top-down BMP, whose masks say outright whether it has alpha. The 4 bytes of a
+    pixel are blue, green, red and alpha."""
     planes, bits = 1, 32
     info = struct.pack("<IiiHHII16x4I4s", INFO_V4, size[0], -size[1], planes, bits, BIT_FIELDS,
                        len(pixels), *COLOR_MASKS, ALPHA_MASK if has_alpha else 0, COLOR_SPACE_SRGB)
@@ -42,7 +41,10 @@ def convert(stream: BinaryIO, source: Path) -> bytes:
         image = scale_down(image)
         print(f"sprite: {shown(source)}: scaled down from {width}x{height} to "
               f"{image.width}x{image.height} (the limit is {MAX_WIDTH}x{MAX_HEIGHT})")
-    return encode_bmp(image.size, image.convert("RGBA").tobytes("raw", "BGRA"), image.mode != "RGB")
+    pixels = image.convert("RGBA").tobytes("raw", "BGRA")
+    if max(pixels[3::4]) < LEAST_SEEN_ALPHA:
+        raise SpriteError("nothing of it would be seen: every pixel is more than half transparent")
+    return encode_bmp(image.size, pixels, image.mode != "RGB")
 
 
 def make_sprite(source: Path) -> bytes:

@@ -77,7 +77,6 @@ EXACT = {
     "rgba png": (png(2, 1, 8, 6, b"\1\2\3\x80\4\5\6\0"), [0x01020380, CLEAR], True),
     "grey and alpha png": (png(1, 1, 8, 4, b"\x40\x90"), [0x40404090], True),
     "palette png": (saved(red_and_blue(), "PNG", transparency=0), [CLEAR, BLUE], True),
-    "invisible png": (png(2, 1, 8, 6, bytes(8)), [0x00000001, CLEAR], True),
     "16-bit grey": (png(2, 1, 16, 0, b"\x80\x80\xff\xff"), [0x808080FF, WHITE], False),
     "16-bit grey, keyed": (png(2, 1, 16, 0, b"\xff\xfe\xff\xff", b"\xff\xfe"), [0, WHITE], True),
     "1-bit grey, keyed": (png(2, 1, 1, 0, b"\x80", b"\0\1"), [CLEAR, 0xFF], True),
@@ -204,6 +203,7 @@ def test_the_destination_is_written_only_when_it_changes(convert, tmp_path):
 
 NOISE = Image.frombytes("L", (300, 40), random.Random(1).randbytes(300 * 40))
 BAD = {
+    "invisible png": (png(2, 1, 8, 6, bytes(8)), "nothing of it would be seen"),
     "empty": (b"", "the file is empty"),
     "text": (b"hello", "not a BMP, PNG, GIF, JPEG, WebP, PCX or TGA"),
     "bmp header": (b"BM and then some words that are no header", "the BMP is damaged"),

@@ -4,9 +4,12 @@ import base64
 import io
 import json
 import re
+import struct
 
+import pytest
 from PIL import Image, ImageDraw
 
+from tools.pictures.sprite_header import SpriteError
 from tools.sprite import make_sprite
 
 BLUE, WHITE = (0, 0, 255), (255, 255, 255)  # the demo's own picture has no such blue
@@ -16,6 +19,10 @@ CONVERT = """
 const {readSprite} = await import("./js/sprite.js");
 const file = new File([Uint8Array.from(atob(arguments[0]), (c) => c.charCodeAt())], "");
 const {bmp} = await readSprite(file);
+return btoa(Array.from(new Uint8Array(bmp), (byte) => String.fromCharCode(byte)).join(""));
+"""
+CHOSEN = """
+const bmp = await (await import("./js/sprite_chooser.js")).chosenSprite();
 return btoa(Array.from(new Uint8Array(bmp), (byte) => String.fromCharCode(byte)).join(""));
 """
 
@@ -35,6 +42,14 @@ def refusal(page, file):
 def choose(page, path, file):
     path.write_bytes(file)
     page.find("#sprite").send_keys(str(path))
+
+
+def open_with_stored(page, bmp, **fields):
+    """Opens the page in a browser that has kept this sprite. Returns the text that it kept."""
+    kept = json.dumps({"bmp": base64.b64encode(bmp).decode(), **fields})
+    with page.on_each_load(f"localStorage.setItem('timer18-sprite', {json.dumps(kept)})"):
+        page.open()
+    return kept
 
 
 def disc(mode, size, paper, ink=BLUE):
@@ -86,7 +101,7 @@ def test_a_picture_becomes_what_the_tool_makes_of_it(page, tmp_path):
         assert sum(map(differ, wanted, got)) <= allowed, name
 
 
-def test_a_picture_of_which_the_tool_shows_nothing_is_refused(page, tmp_path):
+def test_the_page_and_the_tool_refuse_a_picture_of_which_nothing_is_seen(page, tmp_path):
     clear = Image.new("RGBA", (40, 40), BLUE + (0,))
     pictures = {
         "clear.png": (clear, {}),
@@ -101,18 +116,32 @@ def test_a_picture_of_which_the_tool_shows_nothing_is_refused(page, tmp_path):
     page.open("licences.html")
     for name, (picture, how) in pictures.items():
         picture.save(tmp_path / name, **how)
-        is_seen = any(what_is_seen(make_sprite(tmp_path / name))[1])
-        assert is_seen == (name in ("just-seen.png", "spare-byte.bmp"))
         reason = refusal(page, (tmp_path / name).read_bytes())
-        assert reason is None if is_seen else "nothing of it would be seen" in reason, name
+        if name in ("just-seen.png", "spare-byte.bmp"):
+            assert reason is None and all(what_is_seen(make_sprite(tmp_path / name))[1]), name
+        else:
+            with pytest.raises(SpriteError, match="nothing of it would be seen") as tools_reason:
+                make_sprite(tmp_path / name)
+            assert reason == str(tools_reason.value), name
+
+
+def test_a_picture_that_version_1_1_0_converted_and_stored_opens_whole(page):
+    """That version wrote a top-down BMP with masks, and its header had no colour space."""
+    picture = disc("RGBA", (256, 160), (0, 255, 0, 0))
+    pixels = picture.tobytes("raw", "BGRA")
+    header = struct.pack("<2sI4xIIiiHHI20x4I52x", b"BM", 122 + len(pixels), 122, 108, 256, -160, 1,
+                         32, 3, 0xFF0000, 0xFF00, 0xFF, 0xFF000000)
+    kept = open_with_stored(page, header + pixels, note="old.png: scaled down to 256×160")
+    page.wait_for_record("sprite", width=256, height=160)
+    assert page.text("#sprite-note") == "old.png: scaled down to 256×160." and not page.problems()
+    assert base64.b64decode(page.script(CHOSEN)) == header + pixels
+    assert page.script("return localStorage.getItem('timer18-sprite')") == kept
 
 
 def test_a_damaged_sprite_that_was_stored_can_be_removed(page):
     """Version 1.1.0 stored a small BMP unread."""
     cut = encoded(Image.new("RGB", (30, 12), BLUE), "BMP")[:200]
-    kept = json.dumps({"bmp": base64.b64encode(cut).decode(), "note": "cut.bmp"})
-    with page.on_each_load(f"localStorage.setItem('timer18-sprite', {json.dumps(kept)})"):
-        page.open()
+    open_with_stored(page, cut, note="cut.bmp")
     page.settle(lambda: page.text("#command-line"))
     assert "cut short" in page.text("#sprite-problem")
     page.click("#builtin")
@@ -135,10 +164,8 @@ def test_a_picture_that_is_cut_short_is_said_to_be(page):
 
 def test_a_stored_sprite_loads_and_no_bad_file_replaces_it(page, tmp_path):
     good = encoded(Image.new("RGB", (30, 12), BLUE), "BMP")
-    kept = json.dumps({"bmp": base64.b64encode(good).decode(), "onlyColor": 0x0000FF,
-                       "note": "old.bmp: given to the kernel as it is"})
-    with page.on_each_load(f"localStorage.setItem('timer18-sprite', {json.dumps(kept)})"):
-        page.open()
+    kept = open_with_stored(page, good, onlyColor=0x0000FF,
+                            note="old.bmp: given to the kernel as it is")
     page.wait_for_record("sprite", width=30, height=12)
 
     for name, file, words in [

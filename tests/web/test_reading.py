@@ -91,6 +91,7 @@ def test_search_finds_words_as_people_copy_them_and_the_page_can_be_dark(page):
     light = style(page, "body", "background-color")
     page.find(".md-header label[for^=__palette]:not([hidden])").click()
     page.settle(lambda: style(page, "body", "background-color") != light)
+    page.find("input[name=query]").click()
 
     def search(query, wanted):
         """Returns the addresses of the results, once one of them holds `wanted`."""
@@ -103,14 +104,17 @@ def test_search_finds_words_as_people_copy_them_and_the_page_can_be_dark(page):
                            ".map((link) => link.pathname)")
 
     for query, wanted in [("soak=", "/selftest.html"), ("USB stick", "/real-pc.html"),
-                          ("tick=", "/docs/"), ("pit.c", "/drivers/pit.c.html"),
-                          ("timer_after()", "/api.html")]:
+                          ("tick=", "/docs/"), ("pit.c", "/drivers/pit.c.html")]:
         is_source = [bool(re.search(r"\.\w+\.html$", path)) for path in search(query, wanted)]
         assert is_source == sorted(is_source), query
 
+    assert [path for path in search("calibrate_tsc", "/kernel/") if "solution" in path] == []
+
+    search("timer_after()", "/api.html")
     page.settle(lambda: page.texts("#source-results a"))
     page.click("#source-results a")
-    assert re.match(r"\w.* timer_after\(.*[^;]$", page.settle(lambda: page.texts(":target"))[0][:-1])
+    line = page.settle(lambda: page.texts(":target"))[0].rstrip()
+    assert re.match(r"\w.* timer_after\(.*[^;]$", line)
 
 
 def test_the_floppys_and_the_sdks_pages_offer_their_downloads(page):

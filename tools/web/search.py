@@ -13,6 +13,8 @@ from urllib.parse import quote
 from tools.web.pages import CODE, PICTURES, Pages
 
 KINDS = {"function", "macro", "struct", "label"}  # as ctags names them; a label is assembly's
+# A search must not give a lab's answer away. The blank tasks are copies of those in labs/.
+UNLISTED = ("labs/course/*/solution*", "labs/blank/*")
 
 
 def separate_source(pages: Pages, out: Path) -> None:
@@ -27,12 +29,13 @@ def separate_source(pages: Pages, out: Path) -> None:
     themes_index.write_text(json.dumps(index), encoding="utf-8")
 
     places: dict[str, list[tuple[str, str]]] = defaultdict(list)  # by name: a title and an address
-    for source, address in addresses.items():
-        if source.suffix:
-            places[source.name.lower()].append((str(source), address))
-    code = [str(source) for source in addresses if source.suffix in CODE]
-    table = subprocess.check_output(["ctags", "-x", *code], cwd=pages.checkout, encoding="utf-8",
-                                    errors="replace")
+    listed = sorted(source for source in addresses
+                    if source.suffix and not any(map(source.match, UNLISTED)))
+    for source in listed:
+        places[source.name.lower()].append((str(source), addresses[source]))
+    code = [str(source) for source in listed if source.suffix in CODE]
+    table = subprocess.check_output(["ctags", "-x", "--sort=no", *code], cwd=pages.checkout,
+                                    encoding="utf-8", errors="replace")
     for name, kind, line, file, *_ in map(str.split, table.splitlines()):
         if kind in KINDS:
             places[name.lower()].append(

@@ -272,6 +272,8 @@ def test_at_1366x650_the_pc_is_in_view_and_nothing_moves_it_or_a_control(page, t
 
     (tmp_path / "notes.png").write_text("words")
     page.find("#sprite").send_keys(str(tmp_path / "notes.png"))
+    page.settle(page.problems)
+    assert in_view("#sprite-problem")
     page.type_into("#more", "motion=odd")
     page.wait(lambda: page.text("#more-problem"))
     page.type_into("#delay", "1001")

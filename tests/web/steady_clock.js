@@ -10,7 +10,8 @@
   let now = SWITCHED_ON;
   let isRunning = false;
   performance.now = () => (now += isRunning ? MS_PER_READING : 0);
-  Date.now = () => START_DATE + Math.floor(now);
+  const isToSearch = location.hash === "#search"; // the search opens only if Date.now() moves
+  if (!isToSearch) Date.now = () => START_DATE + Math.floor(now);
   /** Time passes in which the PC gets no CPU, as when the browser is busy. */
   window.stall = (ms) => (now += ms);
 
@@ -50,7 +51,7 @@
   window.Worker = new Proxy(Worker, {
     construct(Real, [url, options]) {
       if (String(url).startsWith("blob:")) return new Waker();
-      const isWasted = String(url).includes("/search.") && location.hash !== "#search";
+      const isWasted = String(url).includes("/search.") && !isToSearch;
       return isWasted ? new NoSearch() : new Real(url, options);
     },
   });

@@ -112,6 +112,7 @@ def test_search_finds_words_as_people_copy_them_and_the_page_can_be_dark(page):
 
     search("timer_after()", "/api.html")
     page.settle(lambda: page.texts("#source-results a"))
+    page.settle(page.find("#source-results a").is_displayed)
     page.click("#source-results a")
     line = page.settle(lambda: page.texts(":target"))[0].rstrip()
     assert re.match(r"\w.* timer_after\(.*[^;]$", line)

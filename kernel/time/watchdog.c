@@ -192,10 +192,11 @@ static const char *check_tick(uint64_t now_ns)
         return "fell silent";
     if (!counters_can_see_lost_ticks()) /* Then the clock is made of these very ticks. */
         return NULL;
-    /* If no tick came one period after another, that is due to load or to a wrong rate. */
+    /* If no tick came one period after another, that is due to load or to a wrong rate. A stopped
+     * PIT may still interrupt at each new start, so a round with no tick is no good round. */
     uint32_t unsteady = tick.unsteady_irqs - last_round.unsteady_irqs;
     if (ticks_are_too_many(irqs, now_ns) || steady_ticks_drift(irqs, unsteady == 0) ||
-        is_bad_again(&rounds.out_of_pace, irqs && unsteady == irqs && !tick_keeps_pace()))
+        (irqs && is_bad_again(&rounds.out_of_pace, unsteady == irqs && !tick_keeps_pace())))
         return "has a wrong period";
     return NULL;
 }

@@ -279,7 +279,10 @@ static void hold_once(struct reading *last)
     int64_t ns = between(10 * US, 150 * MS);
     bool was_on = irq_hold();
     if (world.has_pit_alone) {
-        world_work(below((int64_t)(0.5 * SECOND / highest_hz)));
+        struct moment start = now();
+        int64_t wrap_ns = (int64_t)(SECOND / highest_hz), own_ns = world_work(below(wrap_ns / 2));
+        if (world_ns() - start.ns > wrap_ns) /* A stall has made the hold that long. */
+            world.stalled_ns += own_ns;
     } else if (one_in(2)) {
         world_work(ns);
         check_clocks(last);

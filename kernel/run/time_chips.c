@@ -174,10 +174,10 @@ static bool round_is_in_the_way(uint64_t now_ns)
 
 void time_chips_watch(void)
 {
-    uint64_t start_ns = deferred.since_ns;
-    tick_count_slow_ticks(start_ns); /* Clock goes on even if the ticks have ceased. */
-    if (round_is_in_the_way(start_ns))
+    tick_count_slow_ticks(deferred.since_ns); /* Clock goes on even if the ticks have ceased. */
+    if (round_is_in_the_way(deferred.since_ns))
         return;
+    uint64_t start_ns = clock_ns(); /* A long call of a handler may have followed the interrupt. */
     struct suspicion found = suspicion.chip ? suspicion : watchdog_check();
     if (found.chip) {
         struct fpu_state state;

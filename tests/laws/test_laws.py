@@ -14,10 +14,10 @@ PCS = [("", "-machine isapc -cpu 486"), ("", "-machine isapc -cpu pentium"), (""
        ("tick=lapic", ""), ("clock=pmtimer", ""), ("", "-machine q35,pit=off")]
 
 
-# The seeds 406697 and 412310 give rare cases: an overwritten PIT and a stopped one, which a new
-# start makes look sound.
+# The seed 412310 gives a rare case: a stopped PIT that interrupts at each new start. In 413605, a
+# round of the watchdog follows a call of five seconds.
 @pytest.mark.parametrize("laws, first",
-                         [("time", 0), ("time", 406600), ("time", 412300), ("selftest", 0)])
+                         [("time", 0), ("time", 412300), ("time", 413600), ("selftest", 0)])
 def test_on_simulated_pcs(laws, first):
     result = subprocess.run([BUILD / "laws" / laws, str(first), str(SEEDS_A_JOB)], text=True,
                             stdout=subprocess.PIPE, stderr=subprocess.STDOUT)

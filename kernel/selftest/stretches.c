@@ -228,7 +228,10 @@ const struct stretch *stretches_worst(int voter)
 
 double stretches_fault_s(const char *const *fault)
 {
-    return *fault ? seconds_at(fault_time_ns(fault)) : -1;
+    uint64_t ns = fault_time_ns(fault);
+    if (fault == &heartbeat.fault) /* Stalls can put the kernel's verdict off for a long time. */
+        ns = MIN(ns, rtc_latest_edge().ns + NS_PER_SECOND);
+    return *fault ? seconds_at(ns) : -1;
 }
 
 void stretches_write_records(void)

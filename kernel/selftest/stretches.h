@@ -39,7 +39,8 @@ bool stretches_finish(void);
 const struct stretch *stretches_worst(int voter);
 
 /* Returns when the kernel gave that counter, that timer or the RTC up, in seconds since the start
- * of the self-test. It is negative if that happened before the start, or not at all. */
+ * of the self-test. It is negative if that happened before the start, or not at all. For an RTC
+ * that has stopped, it is the time of the first second that did not come. */
 double stretches_fault_s(const char *const *fault);
 
 /* Writes a `stretch` record for each chip that was measured. */

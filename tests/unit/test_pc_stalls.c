@@ -4,6 +4,7 @@
 #include "kernel/selftest/stretches.h"
 #include "kernel/time/clock.h"
 #include "kernel/time/crystals.h"
+#include "kernel/time/heartbeat.h"
 #include "kernel/time/tick.h"
 #include "kernel/time/tick_source.h"
 #include "tests/unit/pc.h"
@@ -13,6 +14,7 @@
 
 static const struct pc modern = {.has_tsc = true, .has_pmtimer = true, .has_hpet = true};
 static const char *command_line = "";
+static uint64_t started_ns;
 
 static void stalled_tick(void)
 {
@@ -42,6 +44,7 @@ static void start_stretches(void)
     survey_start();
     pc_idle(NS_PER_SECOND);
     stretches_start();
+    started_ns = clock_ns();
 }
 
 static void watch_chips(int seconds)
@@ -85,6 +88,23 @@ static void prolong_an_update(void)
 TEST(an_update_that_ends_late_is_not_taken_for_a_late_second)
 {
     pc_run(modern, prolong_an_update);
+}
+
+static void stop_the_rtc_before_a_long_stall(void)
+{
+    start_stretches();
+    watch_chips(2);
+    uint64_t missed_ns = rtc_latest_edge().ns + NS_PER_SECOND;
+    pc_set_pace(PC_RTC, 0);
+    pc_pause(10 * NS_PER_SECOND);
+    watch_chips(3);
+    assert_string_equal(heartbeat.fault, "has stopped");
+    assert_near(stretches_fault_s(&heartbeat.fault), (missed_ns - started_ns) / 1e9, 0.01);
+}
+
+TEST(an_rtc_has_stopped_when_it_missed_a_second_however_late_that_is_proved)
+{
+    pc_run(modern, stop_the_rtc_before_a_long_stall);
 }
 
 static void stall_from_the_start_of_a_vote(void)
@@ -131,6 +151,7 @@ int main(void)
         cmocka_unit_test(stalls_do_not_lower_the_rate_of_the_tick),
         cmocka_unit_test(a_long_stall_is_not_taken_for_an_rtc_that_has_stopped),
         cmocka_unit_test(an_update_that_ends_late_is_not_taken_for_a_late_second),
+        cmocka_unit_test(an_rtc_has_stopped_when_it_missed_a_second_however_late_that_is_proved),
         cmocka_unit_test(
             a_spoiled_vote_neither_clears_nor_condemns_the_pit_and_costs_the_tsc_no_time),
     };

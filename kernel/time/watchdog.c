@@ -116,7 +116,7 @@ static bool rtc_is_in_step(void)
 #define MOST_OWED_NS  ((int64_t)NS_PER_SECOND) /* of lost ticks that may still be delivered */
 
 static struct {
-    uint64_t ns, tick_irqs, arrived_ns;
+    uint64_t ns, tick_irqs, lost, arrived_ns;
     uint32_t unsteady_irqs, one_shot_irqs;
     bool had_heartbeat;
 } last_round;
@@ -158,14 +158,24 @@ static bool steady_ticks_drift(uint64_t irqs, bool all_were_steady)
     return (uint64_t)__builtin_llabs(steady_ticks.lead_ns) > period_ns + 2 * COUNTER_LIMIT_NS;
 }
 
+/* A divisor that is a little too large loses a few ticks, and shows only at the reload. So then a
+ * whole period is watched, unless that takes long or the PC is slow. */
+static bool should_watch_whole_period(void)
+{
+    uint32_t period_ns = tick.schedule.period_ns;
+    return tick.lost > last_round.lost && period_ns <= NS_PER_MS &&
+           clock_read_cost_ns() < period_ns / POLL_PARTS;
+}
+
 /* Watches the timer's own count for a moment. If the clock makes a long step, this cannot tell, and
  * returns true. */
 static bool tick_keeps_pace(void)
 {
+    uint32_t poll_ns = MAX(POLL_NS, should_watch_whole_period() ? tick.schedule.period_ns : 0);
     uint64_t start_ns = clock_ns(), now_ns = start_ns, longest_step_ns = 0, counts = 0;
-    uint64_t most_counts = 4 * POLL_NS * tick.divisor / tick.schedule.period_ns;
+    uint64_t most_counts = UINT64_C(4) * poll_ns * tick.divisor / tick.schedule.period_ns;
     uint32_t phase = tick.timer->read_phase();
-    for (int polls = 0; polls < MOST_POLLS && now_ns - start_ns < POLL_NS && counts < most_counts;
+    for (int polls = 0; polls < MOST_POLLS && now_ns - start_ns < poll_ns && counts < most_counts;
          polls++) {
         uint64_t before_ns = now_ns;
         uint32_t last_phase = phase;
@@ -178,7 +188,7 @@ static bool tick_keeps_pace(void)
         (int64_t)(counts * tick.schedule.period_ns / tick.divisor - now_ns + start_ns);
     return longest_step_ns >= tick.schedule.period_ns ||
            (uint64_t)__builtin_llabs(error_ns) <=
-               longest_step_ns + 2 * NS_PER_US + POLL_NS / POLL_PARTS;
+               longest_step_ns + 2 * NS_PER_US + poll_ns / POLL_PARTS;
 }
 
 /* Returns what seems wrong with the periodic timer, or NULL. */
@@ -220,6 +230,7 @@ static void end_round(uint64_t now_ns)
 {
     last_round.ns = now_ns;
     last_round.tick_irqs = tick.irqs;
+    last_round.lost = tick.lost;
     last_round.arrived_ns = tick.arrived_ns;
     last_round.unsteady_irqs = tick.unsteady_irqs;
     last_round.one_shot_irqs = one_shot.irqs;

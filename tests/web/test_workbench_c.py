@@ -3,7 +3,7 @@
 import pytest
 
 from tests.boot.support import make, precompiled
-from tests.labs.answers import edited, save, solution, whole
+from tests.labs.answers import edited, rows, save, solution
 from tests.web.c_styles import ONLY_FOR_GCC, REFUSED, REFUSED_BY_NEW_GCC, TAKEN
 from tests.web.workbench import Workbench
 from tools.lab.boot import Mistake
@@ -81,7 +81,7 @@ def test_what_both_take_means_the_same_in_both(bench, builder, tmp_path):
     assert verdict.solved, (verdict.lines(), builder.messages)
 
     # tests/labs puts these through make lab.
-    users = [("user", whole("user", "right")[name]) for name in ("iretl", "naked", "packed_enum")]
+    users = [("user", texts) for _, texts in rows("user", "VARIANTS")]
     for lab, texts in [("pit", styles), *users]:
         bench.store({f"labs/{name}": text for name, text in texts.items()})
         bench.choose_lab(lab)

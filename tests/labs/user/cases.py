@@ -4,6 +4,24 @@ from tests.labs.snippets import OUTSIDE, STI, TURNED_ON
 
 UNTOUCHED = "does user_start execute lgdt"
 
+ENTER = "_Noreturn void enter_ring_3(void (*program)(void), void *user_stack_top);"
+
+VARIANTS = [
+    ("iretl", "enter_ring_3(program, user_stack_top);", """
+     asm volatile("movw %w0, %%ds; movw %w0, %%es; pushl %0; pushl %1; pushl $0x202;"
+                  "pushl %2; pushl %3; iretl" :: "r"(USER_DATA_SELECTOR), "r"(user_stack_top),
+                  "i"(USER_CODE_SELECTOR), "r"(program) : "memory");
+     __builtin_unreachable();""", '"lgdt %0"', '"lgdtl %0"', '"ltr %w0"', '"ltrw %w0"'),
+    ("naked", ENTER, """
+     __attribute__((naked, noreturn)) static void leave(void (*program)(void), void *top)
+     {
+         asm("mov %esp, %ecx; mov $0x23, %edx; mov %dx, %ds; mov %dx, %es; push %edx;"
+             "pushl 8(%ecx); push $0x202; push $0x1B; pushl 4(%ecx); iret");
+     }""", "enter_ring_3(program,", "leave(program,"),
+    ("packed_enum", ENTER, ENTER + " enum __attribute__((packed)) bits { ALL_BITS = 0xFF };",
+     "uint8_t base_middle, access,", "enum bits base_middle, access,"),
+]
+
 MISTAKES = [
     ("privilege level, in bits 5 and 6", "TYPE_DATA | FOR_RING_3", "TYPE_DATA"),
     ("a present descriptor of type 9", "0x09", "0x0B"),

@@ -3,6 +3,7 @@
  *
  *   PIT -> IRQ0 -> 8259 -> CPU -> IDT gate -> stub -> interrupt_dispatch -> pit_interrupt
  *   pit.c          pic.c          idt.c       *.asm   interrupts.c          pit.c */
+#include "tick.h"
 #include "tiny.h"
 
 /* A frame is shown at least this often, even if the VGA's retrace never comes. */

@@ -1,9 +1,10 @@
-/* The tick's rate. Whatever turns a count of ticks into a time needs to know it. */
+/* The one place where the tiny kernel sets the rate of its tick. */
+#include "tick.h"
+
 #include "tiny.h"
 
 uint32_t tick_divisor = PIT_MAX_DIVISOR;
 
-/* The PIT will tick PIT_HZ / divisor times a second. Call this once, before tsc_calibrate. */
 void tick_start(uint32_t divisor)
 {
     tick_divisor = divisor;

@@ -1,4 +1,5 @@
 /* The three calls of the timer18 unit, a DOS library of 2002, straight on the count of ticks. */
+#include "tick.h"
 #include "tiny.h"
 
 #define WINDOW_TICKS     18   /* A frame is shorter than a tick, so frames are timed in bulk. */

@@ -43,10 +43,6 @@ extern volatile uint32_t pit_ticks;
 void pit_start(uint32_t divisor);
 void pit_interrupt(struct frame *frame);
 
-/* tick.c */
-extern uint32_t tick_divisor;
-void tick_start(uint32_t divisor);
-
 /* timer18.c */
 int32_t Clock(void);
 void ResetTime(void);

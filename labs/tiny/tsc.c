@@ -1,5 +1,6 @@
 /* The time-stamp counter, which rdtsc reads, is far finer than the tick, but every PC runs it at
  * its own rate. We find that rate by reading it at two ticks that are a known time apart. */
+#include "tick.h"
 #include "tiny.h"
 
 #define MEASURED_TICKS  8          /* In these 0.44 s, an error of 1 us is 2.3 parts per million. */

@@ -6,7 +6,6 @@ import re
 import tarfile
 import zipfile
 
-import pytest
 from selenium.webdriver import ActionChains
 from selenium.webdriver.common.keys import Keys
 
@@ -14,6 +13,8 @@ from tests.boot.support import make
 from tests.web.browser import CHECKOUT, PHONE, SITE
 from tests.web.workbench import KEY, Workbench, line_of, source
 from tools.lab.catalog import COURSE, blank_of
+from tools.marking.answers import collect
+from tools.marking.files import in_zip
 
 GOLD = (255, 194, 36)  # the sprite
 MAIN, PIT = "labs/tiny/main.c", "labs/pit.c"
@@ -236,6 +237,15 @@ def test_work_from_version_1_2_0_opens_whole_in_the_renamed_lab(shared_page, tmp
     assert bench.load("?lab=fps").shown().startswith("/* Lab fps")
 
 
+def test_a_tiny_h_from_version_1_2_0_still_builds(shared_page):
+    """It declares nothing of tick.c, which the student's other files now use."""
+    header = re.sub(r".*\btick_.*\n", "", source("labs/tiny/tiny.h")) + "#define MINE\n"
+    bench = Workbench(shared_page).enter("")
+    bench.store({"labs/tiny/tiny.h": header})
+    assert (bench.press("#run"), bench.findings()) == ("Running", [])
+    bench.press("#stop")
+
+
 def test_a_file_is_opened_as_editors_save_it_and_a_bad_one_loses_nothing(shared_page, tmp_path):
     page, bench = shared_page, Workbench(shared_page).enter("idt")
 
@@ -309,9 +319,7 @@ def test_all_labs_go_out_and_come_in_as_one_zip(shared_page, tmp_path):
             "/* é */", "begun here", "mine"]
 
 
-@pytest.mark.skipif(not any("handin" in file.read_text() for file in CHECKOUT.glob("mk/*.mk")),
-                    reason="there is no make handin")
-def test_the_zip_is_that_of_make_handin(shared_page, tmp_path):
+def test_the_zip_is_that_of_make_handin_and_can_be_marked(shared_page, tmp_path):
     page = shared_page
     Workbench(page).enter("pit")
     (tmp_path / "answers").mkdir()
@@ -321,7 +329,13 @@ def test_the_zip_is_that_of_make_handin(shared_page, tmp_path):
     make("handin", f"FILE={tmp_path / 'answers'}", f"BUILD={tmp_path / 'build'}")
     made = tmp_path / "build/handin.zip"
     open_files(page, tmp_path, {"made.zip": made.read_bytes()})
-    assert contents_of(download_all(page, tmp_path)) == contents_of(made)
+    downloaded = download_all(page, tmp_path)
+    assert contents_of(downloaded) == contents_of(made)
+    assert set(contents_of(made)) == {"idt.c", "idt.asm", "pit.c"}
+
+    found = collect(in_zip(downloaded), COURSE, tmp_path / "marked").files
+    assert {file.name: file.read_text() for files in found.values()
+            for file in files} == contents_of(made)
 
 
 def test_a_pass_is_remembered_and_an_edit_outdates_a_result(shared_page):

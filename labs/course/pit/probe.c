@@ -17,7 +17,8 @@ static uint64_t first_at, last_at;
 
 void probe_sees(struct frame *frame)
 {
-    (void)frame;
+    if (frame->vector < VECTOR_OF(0)) /* An exception comes even with interrupts off. */
+        return;
     if (!is_timing) {
         print("\nbroke rule=let_in\n");
         probe_end();

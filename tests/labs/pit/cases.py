@@ -23,6 +23,8 @@ MISTAKES = [
     (TURNED_ON, "pit_ticks++;", f"{CLI} pit_ticks++; {STI}"),
     ("an interrupt got in", "out8(PORT_CHANNEL_0, divisor & 0xFF);",
      f"{STI} out8(PORT_CHANNEL_0, divisor & 0xFF); {CLI}"),
+    ("exception 0 (divide error) came in pit_start", "pic_unmask(IRQ_PIT);",
+     "pit_ticks = divisor / pit_ticks;"),
     ("opened for a moment", "pic_unmask(IRQ_PIT);",
      "uint8_t old = in8(0x21); out8(0x21, 0); out8(0x21, old & ~1);"),
     ("must not wrap so soon", "pit_ticks++;", "pit_ticks = (uint16_t)(pit_ticks + 1);"),

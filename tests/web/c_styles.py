@@ -70,6 +70,12 @@ TAKEN = [
     ("#include <stddef.h>\n#include <stdbool.h>", "offsetof(struct s5, i) == 4 && true"),
     ("", "({ typeof(b) x = 0b11; x ?: 1; }) == 3 && _Generic(b + 0, unsigned: 1, default: 0)"),
     ("", "bb / b == 0x26666666 && (uint64_t)(double)bb == bb"),
+    ("#if defined __has_attribute && __has_attribute(packed) && __has_builtin(__builtin_ctz)\n"
+     "int m0 = 1;\n#endif", "m0 && !__STDC_HOSTED__"),
+    ("int m1(int a) { if (a) return 1; __builtin_unreachable(); }", "m1(1)"),
+    ("", "(__builtin_ia32_pause(), __builtin_ia32_rdtsc() > 0)"),
+    ('asm(".pushsection .text; .globl m2; .type m2, @function; m2: mov $6, %eax; ret;"\n'
+     '".popsection"); int m2(void);', "m2() == 6"),
 ]
 
 # GCC takes these. The page refuses each at its line, and says that make lab may accept it.
@@ -96,6 +102,11 @@ ONLY_FOR_GCC = [
     "int f(void) { int g(void) { return 1; } return g(); }",
     "static const int a = 1; int b = a;",
     "inline int f(void) { return 1; }",
+    "[[maybe_unused]] static int a;",
+    "void f(int) {}",
+    'int f(void) { register int a asm("ebx") = 1; return a; }',
+    'register unsigned stack asm("esp");',
+    "#if __has_include(<stdint.h>)\n#endif",
     'void f(void) { asm goto("jmp %l0" :::: end); end:; }',
     'void f(void) { asm(".intel_syntax noprefix; nop; .att_syntax"); }',
     'int f(void) { int z; asm("stc" : "=@ccc"(z)); return z; }',
@@ -130,6 +141,7 @@ REFUSED = [
     "void f(int n) { goto in; { int a[n]; in: a[0] = 0; } }",
     "void f(void) { for (static int i = 0;;) {} }",
     "int f(int a, int b) { (a ? a : b) = 1; return a; }",
+    "void f(int a, int b) { (a, b) = 1; }",
     "enum { A }; void f(void) { enum { B, B }; }",
     "struct s { int a; } x; int f(void) { return x ? 1 : 0; }",
     "int f(int *p) { return p * 2; }",

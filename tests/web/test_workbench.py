@@ -131,7 +131,7 @@ def test_a_fault_is_named_and_an_endless_loop_is_stopped(shared_page):
         text = source("labs/tiny/pit.c", "    pic_unmask(", f"    {code}\n    pic_unmask(")
         bench.store({PIT: text})
         assert bench.press("#run") == "Running"
-        return f"{PIT}:{line_of(text, code)}"
+        return f"{PIT}:{line_of(text, '    pic_unmask(') - 1}"
 
     for code, said in [
         ("pit_ticks = divisor / pit_ticks;", "CPU exception 0 (divide error) came at"),
@@ -147,7 +147,7 @@ def test_a_fault_is_named_and_an_endless_loop_is_stopped(shared_page):
 
     # The tests' clock moves only when it is read, and this loop never reads it.
     page.script("window.read = performance.now; performance.now = () => (stall(1), read())")
-    place = run('print("looping\\n"); for (;;) {}')
+    place = run('print("looping\\n");\nfor (;;) {}')
     page.wait(lambda: "looping" in page.text("#report"))
     assert page.text("#headline") == "Running"
     page.script("performance.now = read; stall(3001)")

@@ -33,6 +33,7 @@ ACCIDENTS = [
      "static volatile char seen[3]; seen[pit_ticks++] = 1;"),
     ("pit", "past the end of 'seen', which has 3 bytes", TICK,
      "static char seen[3], *volatile end = &seen[3]; *end = 1; pit_ticks++;"),
+    ("pit", "bytes of memory", TICK, "static volatile char all[6 << 20]; all[pit_ticks++] = 1;"),
     ("idt", "exception 13 (general protection) came in common_stub", "add esp, 8", "add esp, 4"),
     ("idt", "came in common_stub at idt.asm:", "    popad", "    div dword [esp + 36]"),
 ]

@@ -47,6 +47,12 @@ def require_within_limits(ran: sandbox.Ran, doing: str) -> None:
             "does a macro, a repetition or an included file never end, or is an array huge?")
 
 
+def require_room_for(kernel: bytes) -> None:
+    size = end_of_memory(kernel) - KERNEL_MEMORY.start
+    require(size <= KERNEL_BYTES, f"the kernel needs {size:,} bytes of memory, and the limit is "
+            f"{KERNEL_BYTES:,}", "is an array far larger than it needs to be?")
+
+
 def printable(text: str) -> str:
     """An answer can put any character into a message, and a terminal obeys control characters."""
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "", text)
@@ -80,9 +86,7 @@ class Builder:
         self._tell(linked.output)
         require_within_limits(linked, "linking")
         require(linked.succeeded, *failure(""))
-        size = end_of_memory(kernel.read_bytes()) - KERNEL_MEMORY.start
-        require(size <= KERNEL_BYTES, f"the kernel needs {size:,} bytes of memory, and the limit "
-                f"is {KERNEL_BYTES:,}", "is an array far larger than it needs to be?")
+        require_room_for(kernel.read_bytes())
         self.has_kernel = True
         return kernel
 

@@ -9,7 +9,7 @@ from contextlib import nullcontext
 from typing import Any, Callable, ContextManager
 
 from tools.lab.boot import Mistake
-from tools.lab.build import failure
+from tools.lab.build import failure, require_room_for
 from tools.lab.catalog import LABS
 from tools.lab.machine import (EXACT_INSTRUCTIONS, IOAPIC, IRQ7_DEVICE, KEYS, LOCAL_APIC, RETRACE,
                                SETUP_ADDRESS, TSC_HZ, Cpu, Machine, Setup, Write)
@@ -60,6 +60,10 @@ def check(name: str, kernel: Any, new_pc: Callable[[int], Any]) -> str:
         return nullcontext(V86Machine(pc, elf))
 
     lab = LABS[name]
+    try:
+        require_room_for(elf)
+    except Mistake as mistake:
+        return report(Verdict(lab, mistake=mistake))
     lacks = {capability for part in lab.parts for capability in part.needs} - CAPABILITIES
     return report(judge(lab, power_on, lacks))
 

@@ -23,7 +23,8 @@
 /* GCC ignores the other pragmas too, or they do not change what a program does. */
 #define LACKING_PRAGMAS " error ms_struct poison redefine_extname scalar_storage_order weak "
 
-static int in_naked_function;
+/* Both tell of the function that is being compiled. */
+static int in_naked_function, has_variable_array;
 
 static int token_of(const char *name)
 {
@@ -108,10 +109,11 @@ static void check_has_address(void)
         tcc_error("a register variable has no address");
 }
 
-static void check_new_member(const Sym *structure, int name)
+/* `whole` is a structure, a union or an enum. */
+static void check_new_member(const Sym *whole, int name)
 {
-    for (const Sym *member = structure->next; member; member = member->next)
-        if (member->v == (name | SYM_FIELD))
+    for (const Sym *member = whole->next; member; member = member->next)
+        if ((member->v & ~SYM_FIELD) == name)
             tcc_error("duplicate member '%s'", get_tok_str(name, NULL));
 }
 

@@ -17,7 +17,8 @@ const PERHAPS_TCC_ONLY = startsWithAny("in asm: (?!a register has)", "asm constr
   "unknown constraint", "invalid (clobber|operand reference)", "cannot use byte register",
   "implicit declaration of function '__", "'__\\w+' undeclared", "a function is defined inside",
   "initializer element is not", "constant expression expected", "malformed #pragma",
-  "index too large", "too many initializers", "the compiler itself failed", "TCC cannot tell");
+  "index too large", "too many initializers", "the compiler itself failed", "TCC cannot tell",
+  '.*\\(got "__VA_OPT__');
 const OBSTACLE = "the page's compiler is the obstacle, and make lab may accept the answer.";
 
 /** @param {string} message */

@@ -66,13 +66,23 @@ enum {
 #define __atomic_signal_fence(order) ((void)0)
 #define __atomic_thread_fence(order) ((void)0)
 
-#define __builtin_trap()                                                                           \
-    ({                                                                                             \
-        __asm__ volatile("ud2");                                                                   \
-        for (;;) {                                                                                 \
-        }                                                                                          \
-    })
+/* TCC knows that the code ends somewhere only from a call of such a function. */
+_Noreturn static inline void __never_return(void)
+{
+    for (;;) {
+    }
+}
+
+#define __builtin_trap()        (({ __asm__ volatile("ud2"); }), __never_return())
 #define __builtin_unreachable() __builtin_trap()
+#define __builtin_ia32_pause()  ({ __asm__ volatile("pause"); })
+
+static inline unsigned long long __builtin_ia32_rdtsc(void)
+{
+    unsigned low, high;
+    __asm__ volatile("rdtsc" : "=a"(low), "=d"(high));
+    return (unsigned long long)high << 32 | low;
+}
 
 /* As with GCC, the result of ctz and of clz is undefined for 0. */
 static inline int __builtin_ctz(unsigned bits)
@@ -132,6 +142,13 @@ static inline unsigned long long __builtin_bswap64(unsigned long long bytes)
 #define __builtin_popcountl            __builtin_popcount
 #define __builtin_parityl              __builtin_parity
 #define __builtin_prefetch(place, ...) ((void)(place))
+
+#undef __STDC_HOSTED__
+#define __STDC_HOSTED__ 0 /* There is no C library. */
+
+/* Code that asks gets a yes. If TCC lacks the thing, it then says so, and leaves nothing out. */
+#define __has_attribute(name) 1
+#define __has_builtin(name)   1
 
 /* TCC refuses an unknown attribute by name, which says more than a syntax error would. */
 #define _Atomic __attribute__((_Atomic))

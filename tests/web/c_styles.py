@@ -69,9 +69,11 @@ TAKEN = [
     ("", "(__atomic_store_n(&t1, 8, 0), __atomic_sub_fetch(&t1, 1, 0) == 7)"),
     ("#include <stddef.h>\n#include <stdbool.h>", "offsetof(struct s5, i) == 4 && true"),
     ("", "({ typeof(b) x = 0b11; x ?: 1; }) == 3 && _Generic(b + 0, unsigned: 1, default: 0)"),
-    ("", "bb / b == 0x26666666 && (uint64_t)(double)bb == bb"),
+    ("", "bb / b == 0x26666666 && (uint64_t)(double)bb == bb && (double)(bb << 22) > 1e19"),
     ("#if defined __has_attribute && __has_attribute(packed) && __has_builtin(__builtin_ctz)\n"
      "int m0 = 1;\n#endif", "m0 && !__STDC_HOSTED__"),
+    ("union { struct { uint8_t : 5; uint8_t ring : 2; }; uint8_t all; } m3 = {.all = 0x60};",
+     "m3.ring == 3"),
     ("int m1(int a) { if (a) return 1; __builtin_unreachable(); }", "m1(1)"),
     ("", "(__builtin_ia32_pause(), __builtin_ia32_rdtsc() > 0)"),
     ('asm(".pushsection .text; .globl m2; .type m2, @function; m2: mov $6, %eax; ret;"\n'
@@ -104,6 +106,7 @@ ONLY_FOR_GCC = [
     "inline int f(void) { return 1; }",
     "[[maybe_unused]] static int a;",
     "void f(int) {}",
+    'struct { unsigned a : 4; } s; void f(void) { asm("" : "=r"(s.a)); }',
     'int f(void) { register int a asm("ebx") = 1; return a; }',
     'register unsigned stack asm("esp");',
     "#if __has_include(<stdint.h>)\n#endif",

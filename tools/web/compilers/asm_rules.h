@@ -45,6 +45,8 @@ static void check_operand(const char *constraint, int is_output)
     int is_object = vtop->r & VT_LVAL || vtop->type.t & VT_ARRAY;
     if (is_output != (strpbrk(constraint, "=+") != NULL))
         tcc_error("an output, and only an output, needs '=' or '+' before its letter");
+    if (is_output && vtop->type.t & VT_BITFIELD)
+        lacks("a bit-field as the output of asm");
     if (!strcmp(constraint, "m") && !is_object)
         tcc_error("\"m\" needs a variable, not an address or another value");
     /* TCC would take the address of a local variable for the variable. */

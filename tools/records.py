@@ -21,8 +21,8 @@ RECORD = re.compile(r"([A-Za-z_][\w-]*) +[^\s=]+=")
 # to its window; any other escape sequence; and the bytes that only fill time or ring the bell.
 UNSEEN = re.compile(r"\x1b(\[[0-?]*[ -/]*[@-~]|\][^\a\x1b\n]*|[ -/]*[0-~])|[\0\a\x11\x13]")
 # A record starts with the word before the line's first field. What stands before that word is the
-# logger's own, such as the time.
-LINE_PREFIX = re.compile(r"^[^=]*?(?<!\w)(?=[A-Za-z_][\w-]* +\w+=)")
+# logger's own, such as the time, and may begin with fields like `ts=12.3`.
+LINE_PREFIX = re.compile(r"^(\w+=\S* +)*[^=]*?(?<!\w)(?=[A-Za-z_][\w-]* +\w+=)")
 # Firmware and GRUB write to the same port, and may leave their last line unfinished.
 FIRST_RECORD = "boot version="
 JSON_FORMAT = 1

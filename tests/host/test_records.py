@@ -60,7 +60,8 @@ def test_a_lost_line_hides_no_failure():
 @pytest.mark.parametrize("prefix", [
     "[12:00:{:02}.123] ", "[2026-01-01 12:00:{:02}]", "12:00:{:02}.123 -> ", "1:00:{:02} PM ",
     "2026-01-01T12:00:{:02}.1234567Z ", "Jan 01 12:00:{:02} lab qemu[81]: ", "{:6}\t", "> ",
-    "\x1b[32m[{}.000100 0.000100]\x1b[0m ", "vm-1  | ", "\x1b]0;a=b\a\x1b[?25l\x1b(B\x1b[K\0"])
+    "\x1b[32m[{}.000100 0.000100]\x1b[0m ", "vm-1  | ", "\x1b]0;a=b\a\x1b[?25l\x1b(B\x1b[K\0",
+    "ts={}.3 level=info "])
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_what_a_logger_puts_before_each_line_does_not_matter(prefix, line_end):
     log = BOOT + ERROR + FAILED + BOOT + PASSED

@@ -10,6 +10,7 @@ import sys
 import time
 from dataclasses import replace
 from pathlib import Path
+from typing import Sequence
 
 from tools.emulators.headless import run_headless
 from tools.emulators.qemu import POLL_S, TRUE_RETRACE, Machine, scratch_folder, serial_unless_chosen
@@ -55,8 +56,9 @@ def run_in_window(machine: Machine, folder: Path) -> int:
     return subprocess.run(command + serial_unless_chosen(command, "stdio"), cwd=folder).returncode
 
 
-def debug(machine: Machine, kernel: Path, folder: Path) -> int:
-    """Always on exact time, so that a session can be repeated."""
+def debug(machine: Machine, kernel: Path, folder: Path,
+          commands: Sequence[str] = ("thbreak _start", "continue")) -> int:
+    """Always on exact time, so that a session can be repeated. gdb starts with the `commands`."""
     if machine.shift is None:
         machine = replace(machine, shift=DEBUG_SHIFT)
     stub = folder / "gdb.sock"
@@ -78,7 +80,7 @@ def debug(machine: Machine, kernel: Path, folder: Path) -> int:
             return subprocess.run([gdb, "-q", str(kernel), "-ex", "set confirm off",
                                    "-ex", "set disassembly-flavor intel",
                                    "-ex", f"target remote {stub}",
-                                   "-ex", "thbreak _start", "-ex", "continue"]).returncode
+                                   *(f"-ex={command}" for command in commands)]).returncode
         finally:
             qemu.kill()
 

@@ -9,11 +9,15 @@ from pathlib import Path
 from tools.lab.boot import Mistake
 from tools.lab.build import Builder
 from tools.lab.catalog import COURSE, chosen_labs, find
+from tools.lab.check import check
+from tools.lab.debugging import debug_failure
 from tools.lab.handin import hand_in
 from tools.lab.lab import Lab
 from tools.lab.marking import check_apart, confinement_problem
+from tools.lab.recording import tell_timeline
 from tools.lab.reset import reset
 from tools.lab.verdict import Verdict
+from tools.lab.watching import run_watched
 
 HEADLESS_S = 3
 
@@ -43,18 +47,27 @@ def builder_for(lab: Lab) -> Builder:
     return Builder(build, build / "labs" / lab.name)
 
 
-def check_and_tell(lab: Lab, sources: list[Path], confine: bool = False) -> Verdict:
+def picture_of(lab: Lab) -> Path:
+    return Path(os.environ["BUILD"], "labs", lab.name, "timeline.svg")
+
+
+def check_and_tell(lab: Lab, sources: list[Path], confine: bool = False,
+                   with_timeline: bool = False) -> Verdict:
     print(f"Lab {lab.name}, {lab.title}: {' and '.join(map(str, sources))}", flush=True)
     verdict, messages = check_apart(lab, sources, confine)
     print(messages, end="", file=sys.stderr, flush=True)
     for line in verdict.lines():
-        print(f"  {line}")
+        print(f"  {line}", flush=True)
+    same_file = "" if sources == sources_of(lab, None) else ", with the same FILE="
+    if with_timeline:
+        tell_timeline(verdict, sources, picture_of(lab))
+        if verdict.failed_boot:
+            print(f"To stop in gdb before this failure: make lab-debug N={lab.name}{same_file}")
     if not verdict.solved:
         print(f"Lab {lab.name} is not solved yet.")
         return verdict
     solutions = ", ".join(file for file in lab.solutions if Path(file).exists())
     print(f"Lab {lab.name} is solved." + (solutions and f" Compare yours with {solutions}."))
-    same_file = "" if sources == sources_of(lab, None) else ", with the same FILE="
     print(f"To see your code move the sprite: make lab-run N={lab.name}{same_file}")
     return verdict
 
@@ -100,12 +113,23 @@ def show_kernel(lab: Lab, sources: list[Path]) -> Path:
         print(builder.messages, end="", file=sys.stderr, flush=True)
 
 
-def run(kernel: Path, debug: bool) -> None:
+def run_command(kernel: Path, mode: str, more_hardware: str = "") -> list[str]:
     """Boots the kernel as `make run` or `make debug` would."""
-    passed_on = [f"--{name}={os.environ['TIMER18_' + name.upper()]}"
-                 for name in ("options", "exact", "hardware")]
-    os.execv(sys.executable, [sys.executable, "-m", "tools.emulators.run", str(kernel), *passed_on,
-                              "--debug" if debug else f"--seconds={HEADLESS_S}"])
+    return [sys.executable, "-m", "tools.emulators.run", str(kernel), mode,
+            f"--options={os.environ['TIMER18_OPTIONS']}", f"--exact={os.environ['TIMER18_EXACT']}",
+            f"--hardware={more_hardware}{os.environ['TIMER18_HARDWARE']}"]
+
+
+def debug(lab: Lab, sources: list[Path]) -> int:
+    """Boots the first check that fails, or the demo if none does."""
+    builder = builder_for(lab)
+    verdict = check(lab, sources, builder, marks=False)
+    if verdict.failed_boot:
+        print(builder.messages, end="", file=sys.stderr, flush=True)
+        return debug_failure(verdict, sources, builder)
+    kernel = show_kernel(lab, sources)
+    print("No check fails, so this boots the demo.", flush=True)
+    os.execv(sys.executable, run_command(kernel, "--debug"))
 
 
 def main() -> None:
@@ -141,9 +165,13 @@ def main() -> None:
         if not source.is_file():
             sys.exit(f'There is no file "{source}" to check.'
                      + ("" if chosen else f" To get the task back: make lab-reset N={lab.name}"))
-    if arguments.goal != "lab":
-        run(show_kernel(lab, sources), debug=arguments.goal == "lab-debug")
-    elif not check_and_tell(lab, sources).solved:
+    if arguments.goal == "lab-debug":
+        sys.exit(debug(lab, sources))
+    if arguments.goal == "lab-run":
+        kernel = show_kernel(lab, sources)
+        sys.exit(run_watched(lambda log: run_command(kernel, f"--seconds={HEADLESS_S}", f"{log} "),
+                             kernel, builder_for(lab), picture_of(lab)))
+    if not check_and_tell(lab, sources, with_timeline=True).solved:
         sys.exit(1)
 
 

@@ -65,6 +65,11 @@ def require(condition: object, observed: str, hint: str) -> None:
         raise Mistake(observed, hint)
 
 
+def code_at(symbols: list[Symbol], address: int) -> Symbol | None:
+    symbol = symbol_at(symbols, address) if address in KERNEL_MEMORY else None
+    return symbol if symbol and symbol.is_code else None
+
+
 @dataclass(frozen=True)
 class Step:
     """A record's fields, and what was written to the chips since the record before."""
@@ -92,6 +97,9 @@ class Boot:
         self.seen: list[str] = []  # what went right, for the student to read
         self.printed: list[str] = []
         self.tried_to_print = False
+        self.lines_read = 0  # from the serial port
+        self.ended_with_record = False  # Was the last of these lines a record?
+        self.fell_silent = False  # Was the last wait for a record in vain?
         self._unread: deque[Write] = deque()
         self._last_s = math.inf  # when the last record came; the BIOS has no limit
 
@@ -102,7 +110,9 @@ class Boot:
         `hint`, or `if_ran_off` if that is given and the CPU has left the code."""
         hint, if_ran_off = GUESS + hint, RAN_OFF + GUESS + (if_ran_off or hint)
         writes: list[Write] = []
+        self.ended_with_record = False
         for line in self._lines(writes, self._last_s + limit_s):
+            self.lines_read += 1
             seal = self.setup.seal
             if line.startswith(seal) and (record := RECORD.fullmatch(line, len(seal))):
                 # The machine may have run on past the limit, and that must not change the verdict.
@@ -115,10 +125,12 @@ class Boot:
                     self._stop_at_trouble("broke rule=left_on", when, hint, if_ran_off)
                 pairs = (field.split("=") for field in record[4].split())
                 self.steps.append(Step(record[3], {key: int(n) for key, n in pairs}, writes))
+                self.ended_with_record = True
                 return self.steps[-1]
             self._stop_at_trouble(line, when, hint, if_ran_off)
             if line and self.steps and len(self.printed) < LINES_SHOWN:
                 self.printed.append(ascii(line[:200])[1:-1])
+        self.fell_silent = True
         cpu = self.machine.cpu()
         raise Mistake(f"{when}, {self._state(cpu)}",
                       hint if self._code_at(cpu.eip) else if_ran_off)
@@ -132,8 +144,7 @@ class Boot:
         return symbols_of(self.machine.kernel)
 
     def _code_at(self, address: int) -> Symbol | None:
-        symbol = symbol_at(self.symbols, address) if address in KERNEL_MEMORY else None
-        return symbol if symbol and symbol.is_code else None
+        return code_at(self.symbols, address)
 
     def locate(self, address: int) -> str:
         """As in "in pit_start at pit.c:12"."""

@@ -20,7 +20,7 @@ PATTERNS = [
     "labs/tiny/*.[ch]", "labs/tiny/*.asm", "labs/tiny/*.ld",
     "labs/course/*.[ch]", "labs/course/*.asm", "labs/course/**/*.py", "labs/course/*/*.h",
     "labs/course/*.ld",
-    "tools/lab/*.py", "mk/compile.mk", "mk/lab.mk", "mk/tiny.mk",
+    "tools/lab/*.py", "tools/timeline/*.py", "mk/compile.mk", "mk/lab.mk", "mk/tiny.mk",
     "docs/labs.md", "docs/lessons/*.md", "docs/lessons/programs/*",
     "docs/screens.md", "docs/selftest.md",
 ]

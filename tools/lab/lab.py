@@ -38,6 +38,8 @@ class Lab:
     order: int = 0  # among the labs of the same lesson
     uses: Sequence[str] = ()  # more files to link, such as the solution of an earlier lab
     withheld: Sequence[str] = ()  # files of labs/tiny/ that would do the answer's work for it
+    lines: Sequence[str] = ()  # the timeline's lanes; with none, it shows only a crash
+    stacks: Sequence[str] = ()  # the probe's arrays that have a stack for each thread
 
     @property
     def folder(self) -> str:

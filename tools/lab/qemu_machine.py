@@ -56,16 +56,23 @@ class QemuMachine:
                 if is_over:
                     self._ends[until_s] = os.fstat(self._trace.fileno()).st_size
                 self._next_look = time.monotonic() + LOOK_S
-            # What was written before the wait was over is still read after that.
-            if self._trace.tell() >= self._ends.get(until_s, math.inf):
+            if self._has_read_enough(until_s):
                 return []
             if found := self._read_trace():
                 return found
-            time.sleep(POLL_S)
+            if self._trace.tell() == os.fstat(self._trace.fileno()).st_size:
+                time.sleep(POLL_S)
+
+    def _has_read_enough(self, until_s: float) -> bool:
+        """What was written before the wait was over is still read after that."""
+        return self._trace.tell() >= self._ends.get(until_s, math.inf)
 
     def _read_trace(self) -> list[Write]:
         lines, _, self._unfinished = (self._unfinished
                                       + self._trace.read(READ_BYTES)).rpartition(b"\n")
+        return self._writes_in(lines)
+
+    def _writes_in(self, lines: bytes) -> list[Write]:
         return [Write(int(address, 16), int(value, 16)) for address, value in WRITE.findall(lines)]
 
     def _is_over(self, until_s: float) -> bool:
@@ -101,24 +108,34 @@ def children_cpu_s() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
-@contextmanager
-def power_on(kernel: Path, find_line: LineFinder, setup: Setup) -> Iterator[QemuMachine]:
+def machine_for(kernel: Path, setup: Setup, more: str) -> qemu.Machine:
     """With -no-shutdown, a machine that has reset itself can still be examined."""
     numbers = " ".join(f"-device loader,addr={SETUP_ADDRESS + 4 * index},data={word},data-len=4"
                        for index, (word,) in enumerate(struct.iter_unpack("<I", setup.memory())))
-    hardware = (f"-machine {setup.machine} -nodefaults -m 16 -no-shutdown -serial null "
-                f"{'' if setup.bios else SMALL_FIRMWARE} {IRQ7_DEVICE} {numbers} "
-                "-trace memory_region_ops_write -D writes.txt")
+    hardware = (f"-machine {setup.machine} -nodefaults -m 16 -no-shutdown "
+                f"{'' if setup.bios else SMALL_FIRMWARE} {IRQ7_DEVICE} {numbers} {more}")
     video = qemu.TRUE_RETRACE if setup.vga else "-vga none"
-    machine = qemu.Machine(kernel, shift=setup.shift, video=video, hardware=hardware)
-    cpu_before_s = children_cpu_s()
-    with qemu.Qemu(machine) as running:
+    return qemu.Machine(kernel, shift=setup.shift, video=video, hardware=hardware)
+
+
+@contextmanager
+def traced(kernel: Path, setup: Setup, more: str = "") -> Iterator[tuple[qemu.Qemu, BinaryIO]]:
+    """A running machine, and its trace. `more` holds more arguments for QEMU."""
+    more += " -serial null -trace memory_region_ops_write -D writes.txt"
+    with qemu.Qemu(machine_for(kernel, setup, more)) as running:
         if not (running.folder / "writes.txt").exists():
             raise RuntimeError("The checker needs a QEMU that was built with the trace backend "
                                "`log`, as Debian's is. This one wrote no trace.")
         with open(running.folder / "writes.txt", "rb") as trace:
-            watched = QemuMachine(running, trace, kernel, find_line)
-            yield watched
+            yield running, trace
         require_disk_space(running.folder)
+
+
+@contextmanager
+def power_on(kernel: Path, find_line: LineFinder, setup: Setup) -> Iterator[QemuMachine]:
+    cpu_before_s = children_cpu_s()
+    with traced(kernel, setup) as (running, trace):
+        watched = QemuMachine(running, trace, kernel, find_line)
+        yield watched
     if watched.gave_up_awake and children_cpu_s() - cpu_before_s < FAIR_CPU_S:
         raise RuntimeError("This computer was too busy to run QEMU, so there is no verdict.")

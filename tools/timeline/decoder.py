@@ -10,6 +10,7 @@ from tools.timeline.events import (
     TIMER, ApicTimer, Event, Line, Observation, Switch, Vector, Write, irq_lane)
 
 MASTER_PORT, SLAVE_PORT = 0x20, 0xA0
+LATE = ", late: the next request has come already"
 Timer = timers.PitChannel | timers.Rtc | timers.Hpet | chips.LocalApic
 
 
@@ -41,7 +42,7 @@ class Decoder:
             return self._take(seen) if seen.why == IRQ else self._exception(seen)
         if isinstance(seen, Switch):
             before, self._thread = self._thread, seen.thread
-            text = f"switch from {before} to {seen.thread}" if before else f"{seen.thread} runs"
+            text = "a switch of threads: " * bool(before) + f"{seen.thread} runs"
             return Event(SWITCH, seen.thread, text, seen, seen.ns) if before != seen.thread else None
         return Event(RESET, CPU, "triple fault: the CPU resets", seen, seen.ns, trouble=True)
 
@@ -164,7 +165,7 @@ class Decoder:
             elif said.ends != chips.CASCADE_IRQ:
                 lane = irq_lane(said.ends)
             late = lane in self._overtaken
-            text += ", late: the next request has come already" * late
+            text += LATE * late
         return Event(said.kind, lane, text, seen, seen.ns, seen.at, late,
                      timer if said.kind == TIMER else "")
 

@@ -67,11 +67,11 @@ def _label(event: Event) -> str:
 class _Lanes:
     """Draws the events that are shown. `before` holds the events that are too old to be shown."""
 
-    def __init__(self, shown: list[Event], before: Sequence[Event]) -> None:
+    def __init__(self, shown: list[Event], before: Sequence[Event], wanted: Sequence[str]) -> None:
         self.shown = shown
-        self.threads = list(dict.fromkeys(
-            event.lane for event in (*before, *shown) if event.kind == SWITCH))
-        lanes = {event.lane for event in shown if event.kind != SWITCH}
+        self.threads = sorted({event.lane for event in (*before, *shown) if event.kind == SWITCH}
+                              | {lane for lane in wanted if lane.startswith("thread")})
+        lanes = {*wanted, *(event.lane for event in shown)} - set(self.threads)
         order = sorted(lanes, key=lambda lane: (lane == CPU, lane != CHIPS, len(lane), lane))
         order += self.threads
         self.floors = {lane: TOP + LANE * (index + 1) - 10 for index, lane in enumerate(order)}
@@ -96,7 +96,7 @@ class _Lanes:
                 for lane, floor in self.floors.items()]
 
     def service_bars(self) -> list[str]:
-        """A bar is red if a request came before its EOI."""
+        """A bar is red if a request, or a switch of threads, came before its EOI."""
         bars = []
         since: dict[str, float] = dict.fromkeys(self.first_served, self.left)
         overtaken: set[str] = set()
@@ -108,6 +108,8 @@ class _Lanes:
                 since.setdefault(lane, x)
             elif event.kind in REQUESTS and lane in since:
                 overtaken.add(lane)
+            elif event.kind == SWITCH:
+                overtaken.update(since)
             elif event.kind == EOI and lane in since:
                 overtaken.discard(lane)
                 bars.append(self.bar(lane, since.pop(lane), x,
@@ -157,12 +159,14 @@ class _Lanes:
 
 
 def as_svg(events: Sequence[Event], place: Place = nowhere, last: int | None = 24,
-           title: str = "Timeline") -> str:
-    """At most `last` events are shown, counted after folding."""
+           title: str = "Timeline", lanes_wanted: Sequence[str] = (), listed: bool = True) -> str:
+    """At most `last` events are shown, counted after folding. The `lanes_wanted` are drawn even if
+    nothing happens in them. Without `listed` there are only the lanes, for a page that has the
+    text beside them."""
     blocks = fold(events, last)
     shown = [event for block in blocks for event in block.events]
     hidden = len(events) - sum(len(block.events) * block.times for block in blocks)
-    lanes = _Lanes(shown, events[:hidden])
+    lanes = _Lanes(shown, events[:hidden], lanes_wanted)
     parts = [_text(MARGIN, 24, title, size=15), *lanes.folds(blocks), *lanes.wires(),
              *lanes.service_bars(), *lanes.thread_bars(),
              *(lanes.mark(column, place) for column in range(len(shown))),

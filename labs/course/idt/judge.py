@@ -172,6 +172,7 @@ LAB = Lab(
     "idt", "the IDT and its stub", lesson=2, minutes=90,
     files=["labs/idt.c", "labs/idt.asm"],
     solutions=["labs/tiny/idt.c", "labs/tiny/stub.asm", "labs/course/idt/solution_divide.c"],
+    lines=["IRQ0"],
     setups=SETUPS,
     parts=[Part("the table", check_table),
            Part("the stub", check_stub),

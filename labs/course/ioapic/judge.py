@@ -168,6 +168,7 @@ LAB = Lab(
     "ioapic", "the I/O APIC", lesson=11, minutes=60,
     files=["labs/ioapic.c"],
     solutions=["labs/course/ioapic/solution.c"],
+    lines=["IRQ0"],
     setups=[*SETUPS, NO_OVERRIDES],
     parts=[Part("the start", check_start, needs=[IOAPIC, LOCAL_APIC]),
            Part("the routes", check_routes),

@@ -137,6 +137,7 @@ LAB = Lab(
     "keyboard", "a ring of keys", lesson=10, minutes=60,
     files=["labs/keyboard.c"],
     solutions=["labs/tiny/keyboard.c"],
+    lines=["IRQ1"],
     setups=SETUPS,
     parts=[Part("the start", check_start),
            Part("the ring", check_ring),

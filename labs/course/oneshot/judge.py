@@ -192,6 +192,7 @@ LAB = Lab(
     "oneshot", "alarms and sleep", lesson=12, minutes=120,
     files=["labs/oneshot.c"],
     solutions=["labs/course/oneshot/solution.c"],
+    lines=["APIC timer"],
     setups=[*PLAIN, FOR_RACES, FAST],
     parts=[Part("the start", check_start, needs=[LOCAL_APIC]),
            Part("alarms", check_alarms, setups=PLAIN),

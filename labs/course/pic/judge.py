@@ -134,6 +134,7 @@ LAB = Lab(
     "pic", "the two 8259s", lesson=2, order=1, minutes=60,
     files=["labs/pic.c"],
     solutions=["labs/tiny/pic.c"],
+    lines=["IRQ0", "IRQ1", "IRQ7", "IRQ8"],
     setups=SETUPS,
     parts=[Part("the set-up", check_start),
            Part("the masks", check_masks),

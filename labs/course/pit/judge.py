@@ -126,6 +126,7 @@ LAB = Lab(
     "pit", "the PIT's tick", lesson=3, minutes=30,
     files=["labs/pit.c"],
     solutions=["labs/tiny/pit.c"],
+    lines=["IRQ0"],
     setups=SETUPS,
     parts=[Part("the divisor", check_divisors),
            Part("the handler", check_handler),

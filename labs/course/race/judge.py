@@ -127,6 +127,7 @@ LAB = Lab(
     "race", "three races", lesson=10, order=1, minutes=60,
     files=["labs/race.c"],
     solutions=["labs/course/race/solution.c"],
+    lines=["IRQ0"],
     setups=SETUPS,
     parts=[Part("ticket_take", partial(check, "ticket_take", lost_update),
                 needs=[EXACT_INSTRUCTIONS], separate=True),

@@ -153,6 +153,7 @@ LAB = Lab(
     files=["labs/sleep.c"],
     solutions=["labs/course/sleep/solution.c"],
     uses=["labs/course/threads/solution_stack.c", "labs/course/threads/solution_switch.asm"],
+    lines=["IRQ0"], stacks=["stacks"],
     setups=SETUPS,
     parts=[Part("one sleeper", check_one_thread),
            Part("the interrupt flag and past deadlines", check_flag_and_past, separate=True),

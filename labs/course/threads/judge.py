@@ -119,6 +119,7 @@ LAB = Lab(
     files=["labs/threads.c", "labs/threads.asm"],
     solutions=["labs/course/threads/solution.c", "labs/course/threads/solution_stack.c",
                "labs/course/threads/solution_switch.asm"],
+    lines=["IRQ0"], stacks=["rooms"],
     setups=SETUPS,
     parts=[Part("one thread", check_alone),
            Part("taking turns", check_turns),

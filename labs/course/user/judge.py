@@ -220,6 +220,7 @@ LAB = Lab(
     solutions=["labs/course/user/solution.c", "labs/course/user/solution_enter.asm"],
     uses=["labs/course/threads/solution.c", "labs/course/threads/solution_stack.c",
           "labs/course/threads/solution_switch.asm"],
+    lines=["IRQ0"], stacks=["user_stacks", "kernel_stacks", "first_stacks"],
     setups=SETUPS,
     parts=[Part("the segments", check_segments),
            Part("the TSS", check_tss),

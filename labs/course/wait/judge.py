@@ -177,6 +177,7 @@ LAB = Lab(
     solutions=["labs/course/wait/solution.c"],
     uses=["labs/course/wait/solution_scheduler.c", "labs/course/threads/solution_stack.c",
           "labs/course/threads/solution_switch.asm"],
+    lines=["IRQ0", "IRQ1"], stacks=["stacks"],
     setups=[Setup("pc", (), shift=10)],  # This CPU is slower than the PIT's clock.
     parts=[Part("counting signals", check_count),
            Part("blocking and waking", check_blocking),

@@ -9,10 +9,11 @@ import pytest
 from tests.boot.support import make, precompiled
 from tests.labs.answers import blank, edited, save, solution, whole, wrong_answers
 from tests.web.browser import SITE
-from tests.web.workbench import Workbench, source
+from tests.web.workbench import Workbench, line_of, source
 from tools.lab.build import Builder
-from tools.lab.catalog import COURSE
+from tools.lab.catalog import COURSE, LABS
 from tools.lab.check import check
+from tools.lab.recording import record
 
 # A full check of these takes seconds, so only their untouched tasks are tried.
 SLOW = ("calibration", "retrace", "keyboard", "race", "threads", "sleep")
@@ -118,3 +119,25 @@ def test_a_downloaded_answer_passes_make_lab(shared_page, build, tmp_path):
         page.click("#download")
         page.wait((tmp_path / name).exists)
     assert "Lab idt is solved" in make("lab", "N=idt", f"FILE={tmp_path}", f"BUILD={build}").stdout
+
+
+def test_the_timeline_tells_what_make_lab_tells_and_leads_to_the_line(page, build, tmp_path):
+    bench = Workbench(page).load()
+    crash = 'if (running == 2) __asm__ volatile("ud2");'
+    for name, edits in [("oneshot", wrong_answers("oneshot")[3][1]),
+                        ("threads", edited("threads", "int old =", f"{crash}\nint old ="))]:
+        builder = Builder(build, tmp_path)
+        verdict = check(LABS[name], save(edits, tmp_path), builder, marks=False)
+        timeline = record(verdict, tmp_path / "probe.elf", builder)
+        bench.store({f"labs/{file}": text for file, text in edits.items()})
+        bench.choose_lab(name)
+        bench.press("#check")
+        rows = page.texts("#events li")
+        for row, event in zip(rows[-8:], timeline.events[-8:], strict=True):
+            words = event.text.partition(", count")[0]  # That depends on the compiler.
+            assert re.match(rf"\d+\.\d+ ms {re.escape(words)}", row)
+    assert rows[-5].endswith("threads: thread 2 runs") and "thread 3" in page.text("#lanes")
+    page.click("#lanes [data-column]:last-of-type")
+    assert bench.cursor() == ("threads.c", line_of(edits["threads.c"], crash))
+    bench.choose_lab("pit")
+    assert not page.find("#timeline").is_displayed()

@@ -121,7 +121,7 @@ class Reader:
         # Between its trials, the probe keeps interrupts off and so loses requests on purpose.
         return without_idle_end([
             event for index, (event, step) in enumerate(zip(timed, self._steps))
-            if step and (index >= self._first or event.kind == SWITCH)
+            if step is not None and (index >= self._first or event.kind == SWITCH)
             and (event.kind != LOST or step >= self.records_before_last_event)])
 
     def _print(self, character: str) -> None:
@@ -137,7 +137,7 @@ class Reader:
     def _find_thread(self, stack: Stack) -> None:
         """A recorder that tells no times finds a switch only afterward. The switch is then put
         before the requests that led to its discovery."""
-        thread = self._thread_of(stack.pointer) if self.lab.stacks and self._records else ""
+        thread = self._thread_of(stack.pointer) if self.lab.stacks else ""
         if thread and (switch := self._decoder.feed(Switch(thread, stack.ns))):
             self._add(switch, start_of_last_requests(self._events) if stack.ns is None
                       else len(self._events))

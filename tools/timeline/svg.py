@@ -2,7 +2,7 @@
 
 Each event has a column of its own, so the picture shows order and is not to scale: a handler takes
 microseconds, and would vanish between ticks that are milliseconds apart. The list under the lanes
-explains each column. An element that belongs to an address has that address in `data-at`.
+explains each column. The mark of an event has its column's index in `data-column`.
 """
 
 from html import escape
@@ -24,6 +24,7 @@ STYLE = """
   --green: #84d99c; --mint: #254a31 } }
 .timeline text { fill: var(--ink) }
 .timeline .paper { fill: var(--paper) }
+.timeline .target { fill: transparent }
 .timeline .fold { fill: var(--fold) }
 .timeline .wire { fill: none; stroke: var(--grey) }
 .timeline .pulse { fill: none; stroke: var(--blue); stroke-width: 2.5 }
@@ -47,10 +48,6 @@ def _text(x: float, y: float, words: str, style: str = "", anchor: str = "start"
 def _box(left: float, top: float, right: float, bottom: float, style: str) -> str:
     return (f'<rect x="{left:g}" y="{top:g}" width="{right - left:g}" height="{bottom - top:g}" '
             f'class="{style}"/>')
-
-
-def _group(event: Event, content: str) -> str:
-    return f"<g>{content}</g>" if event.at is None else f'<g data-at="{event.at}">{content}</g>'
 
 
 def _label(event: Event) -> str:
@@ -143,9 +140,11 @@ class _Lanes:
             shape = f'M{x - 6:g} {floor - 16}l12 12m0 -12l-12 12" class="pulse {style}'
         else:
             shape = f'M{x:g} {floor}v-{SIGNAL * (event.kind != SWITCH)}" class="wire {style}'
-        return _group(event, f'<title>{escape(sentence(event, place))}</title><path d="{shape}"/>'
-                      + _text(x, floor - SIGNAL - 4, _label(event), style, "middle", 10)
-                      + _text(x, self.bottom + 16, str(column + 1), "faint", "middle", 10))
+        return (f'<g data-column="{column}"><title>{escape(sentence(event, place))}</title>'
+                + _box(x - COLUMN / 2, floor - SIGNAL - 14, x + COLUMN / 2, floor, "target")
+                + f'<path d="{shape}"/>'
+                + _text(x, floor - SIGNAL - 4, _label(event), style, "middle", 10)
+                + _text(x, self.bottom + 16, str(column + 1), "faint", "middle", 10) + "</g>")
 
     def folds(self, blocks: list[Block]) -> list[str]:
         parts, column = [], 0
@@ -167,23 +166,25 @@ def as_svg(events: Sequence[Event], place: Place = nowhere, last: int | None = 2
     shown = [event for block in blocks for event in block.events]
     hidden = len(events) - sum(len(block.events) * block.times for block in blocks)
     lanes = _Lanes(shown, events[:hidden], lanes_wanted)
-    parts = [_text(MARGIN, 24, title, size=15), *lanes.folds(blocks), *lanes.wires(),
-             *lanes.service_bars(), *lanes.thread_bars(),
-             *(lanes.mark(column, place) for column in range(len(shown))),
-             _text(MARGIN, lanes.bottom + 36, KEY, "faint", size=11)]
-    indent = 44 + LETTER * 1.1 * max((len(time_of(event)) for event in shown), default=0)
-    width = max(lanes.right, MARGIN + len(KEY) * LETTER * 0.85, MARGIN + len(title) * LETTER * 1.2)
-    y = lanes.bottom + 42
-    for number, event in enumerate(shown, 1):
-        y, words = y + ROW, sentence(event, place)
-        width = max(width, indent + len(words) * LETTER)
-        parts.append(_group(event, _text(28, y, str(number), "faint", "end")
-                            + _text(indent - 8, y, time_of(event), "faint", "end")
-                            + _text(indent, y, words, "bad" * event.trouble)))
-    width, height = round(width) + MARGIN, y + MARGIN
+    parts = [*lanes.folds(blocks), *lanes.wires(), *lanes.service_bars(), *lanes.thread_bars(),
+             *(lanes.mark(column, place) for column in range(len(shown)))]
+    top, y, width = TOP - 24, lanes.bottom + 10, float(lanes.right)
+    if listed:
+        top, y = 0, lanes.bottom + 42
+        parts = [_text(MARGIN, 24, title, size=15), *parts,
+                 _text(MARGIN, lanes.bottom + 36, KEY, "faint", size=11)]
+        width = max(width, MARGIN + len(KEY) * LETTER * 0.85, MARGIN + len(title) * LETTER * 1.2)
+        indent = 44 + LETTER * 1.1 * max((len(time_of(event)) for event in shown), default=0)
+        for number, event in enumerate(shown, 1):
+            y, words = y + ROW, sentence(event, place)
+            width = max(width, indent + len(words) * LETTER)
+            parts.append(_text(28, y, str(number), "faint", "end")
+                         + _text(indent - 8, y, time_of(event), "faint", "end")
+                         + _text(indent, y, words, "bad" * event.trouble))
+    width, height = round(width) + MARGIN, y + MARGIN - top
     return "\n".join([
         f'<svg xmlns="http://www.w3.org/2000/svg" class="timeline" width="{width}" '
-        f'height="{height}" viewBox="0 0 {width} {height}" '
+        f'height="{height}" viewBox="0 {top} {width} {height}" '
         'font-family="Arial, Helvetica, sans-serif">',
         f"<title>{escape(title)}</title><style>{STYLE}</style>",
-        _box(0, 0, width, height, "paper"), *parts, "</svg>\n"])
+        _box(0, top, width, top + height, "paper"), *parts, "</svg>\n"])

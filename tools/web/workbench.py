@@ -16,7 +16,8 @@ from tools.lab.linking import HEADERS, INCLUDE_FOLDERS, STAND_INS, linking, sour
 from tools.web.bundle import CHECKOUT, copy_into
 
 RECIPE = CHECKOUT / "tools/web/compilers"
-PYTHON_FILES = ("tools/lab/*.py", "tools/web/v86_machine.py", "labs/course/**/*.py")
+PYTHON_FILES = ("tools/lab/*.py", "tools/timeline/*.py", "tools/web/v86_machine.py",
+                "labs/course/**/*.py")
 BUNDLED = ("editor.js", "compiler.js", "archive.js")  # the scripts that import from npm's packages
 
 

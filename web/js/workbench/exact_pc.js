@@ -6,6 +6,7 @@ import { baseName } from "./course.js";
 import { Keyboard, Pit, Rtc, SerialPorts, Vga } from "./exact_chips.js";
 import { linesOf, placeAt } from "./lines.js";
 import { NOTHING_ANSWERS } from "./processor.js";
+import { Recorder } from "./recorder.js";
 
 const KERNEL_START = 1 << 20;
 const NS_PER_MS = 1e6;
@@ -49,13 +50,16 @@ export class ExactPc {
   /** @type {import("./exact_chips.js").Chip[]} */
   #chips;
   #chipAt;
+  /** @type {Recorder | null} */
+  recorder = null;
 
   /**
    * @param {import("./processor.js").Processor} processor is taken from the PC before this one
    * @param {ArrayBuffer} kernel starts at once, with no BIOS
    * @param {number} instructionNs
+   * @param {boolean} isRecorded for a timeline
    */
-  constructor(processor, kernel, instructionNs) {
+  constructor(processor, kernel, instructionNs, isRecorded) {
     this.#kernel = kernel;
     this.#answerStart = linesOf(kernel)[0]?.start ?? Infinity;
     this.#instructionNs = instructionNs;
@@ -69,12 +73,19 @@ export class ExactPc {
       io_port_write32: this.#note.bind(this),
       mmap_write8: this.#writeRegister.bind(this),
       mmap_write32: this.#writeRegister.bind(this),
+      takes_irq: () => this.recorder?.takesIrq(),
+      takes_vector: (...facts) => this.recorder?.takesVector(facts),
     });
+    if (isRecorded) this.recorder = new Recorder(cpu, this.memory, kernel, () => this.now);
 
     /** @type {import("./exact_chips.js").Board} */
     const board = {
       now: () => this.now,
-      setIrq: (line, isHigh) => isHigh ? cpu.device_raise_irq(line) : cpu.device_lower_irq(line),
+      setIrq: (line, isHigh) => {
+        this.recorder?.line(line, isHigh);
+        if (isHigh) cpu.device_raise_irq(line);
+        else cpu.device_lower_irq(line);
+      },
     };
     this.#keyboard = new Keyboard(board);
     this.#chips = [this.#keyboard, ...[SerialPorts, Pit, Rtc, Vga].map((Kind) => new Kind(board))];
@@ -94,7 +105,9 @@ export class ExactPc {
         this.#execute();
         break;
       } catch (error) {
+        this.recorder?.givesUp();
         this.#wasReset = !recover(this.#cpu, error);
+        if (this.#wasReset) this.recorder?.reset();
       }
     }
     return Uint32Array.from(this.#writes.splice(0));
@@ -130,9 +143,10 @@ export class ExactPc {
       new Uint32Array(this.memory.buffer, this.#cpu[name].byteOffset, 1));
     const [isHalted, is32Bit] = ["in_hlt", "is_32"].map((name) =>
       new Uint8Array(this.memory.buffer, this.#cpu[name].byteOffset, 1));
-    const { memory } = this;
+    const { memory, recorder } = this;
     const runInstruction = this.#v86.run_instruction;
     while (this.now < this.#until) {
+      if (recorder && !recorder.step()) return;
       if (this.now >= this.#due) this.#runTimers();
       if (isHalted[0]) {
         if (!(flags[0] & INTERRUPTS_ON)) return;
@@ -151,7 +165,9 @@ export class ExactPc {
 
   #runTimers() {
     for (const chip of this.#chips) if (this.now >= chip.due) chip.ring();
-    const apicWait = Math.max(1, Math.ceil(this.#v86.apic_timer(this.#milliseconds()) * NS_PER_MS));
+    const runApic = () => this.#v86.apic_timer(this.#milliseconds());
+    const apicMs = this.recorder ? this.recorder.watchApic(runApic) : runApic();
+    const apicWait = Math.max(1, Math.ceil(apicMs * NS_PER_MS));
     this.#due = Math.min(this.now + apicWait, ...this.#chips.map((chip) => chip.due));
     this.#v86.handle_irqs();
   }
@@ -193,6 +209,7 @@ export class ExactPc {
    * @param {number} value
    */
   #note(address, value) {
+    this.recorder?.write(address, value);
     const count = this.#writes.push(address, value) / 2;
     if (address !== PORT_SERIAL) this.#due = 0; // The write may have set a timer.
     else if (value === NEWLINE) this.#until = 0;

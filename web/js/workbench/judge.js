@@ -12,7 +12,8 @@ import { Processor } from "./processor.js";
  * @property {string} culprit why there is no kernel: see build.js
  * @property {ArrayBuffer} emulator
  * @property {ArrayBuffer} judges a ZIP archive
- * @typedef {{lines: string[], solved: boolean, hasMistake: boolean}} Verdict
+ * @typedef {import("./timeline.js").Events} Events
+ * @typedef {{lines: string[], solved: boolean, hasMistake: boolean, events: Events | null}} Verdict
  */
 
 /** @param {Answer} answer */
@@ -31,6 +32,7 @@ serve(async (/** @type {Answer} */ answer) => {
   const { checker, v86 } = prepared ??= await prepare(answer);
   const { lab, kernel, culprit } = answer;
   if (!kernel) return JSON.parse(checker.refuse(lab, culprit));
-  const newPc = (/** @type {number} */ instructionNs) => new ExactPc(v86, kernel, instructionNs);
+  /** @type {(instructionNs: number, isRecorded: boolean) => ExactPc} */
+  const newPc = (instructionNs, isRecorded) => new ExactPc(v86, kernel, instructionNs, isRecorded);
   return JSON.parse(checker.check(lab, new Uint8Array(kernel), newPc));
 });

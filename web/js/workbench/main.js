@@ -7,6 +7,7 @@ import { downloadCourse, findLab } from "./course.js";
 import { Files } from "./files.js";
 import { Result } from "./result.js";
 import { RUN_PARTS, SILENT_SECONDS, run } from "./run.js";
+import { Timeline } from "./timeline.js";
 import { Transfer } from "./transfer.js";
 import { Work } from "./work.js";
 
@@ -21,6 +22,7 @@ const course = await downloadCourse();
 const work = new Work(course.texts);
 const files = new Files(course, work);
 const result = new Result(files);
+const timeline = new Timeline(files);
 const judge = new Background("judge.js");
 
 /** @type {import("./course.js").Lab | null} */
@@ -34,6 +36,7 @@ async function start(action) {
   const { signal } = current = new AbortController();
   stopButton.disabled = false;
   result.basis = null;
+  timeline.hide();
   try {
     await action(signal);
   } catch (error) {
@@ -120,7 +123,7 @@ async function check(signal) {
     result.tell("good", `${label} is solved`, told, "Compare yours with ", ...links, ". ",
       "TCC does not optimise, so a missing volatile shows only in make lab, which uses GCC.");
   } else if (verdict.hasMistake) {
-    result.tell("bad", `${label} is not solved yet`, told);
+    result.tell("bad", `${label} is not solved yet`, told, timeline.show(verdict.events));
   } else {
     result.tell("calm", "No mistake in the parts that were checked", told,
       "Download your answer, and check the other parts with make lab.");

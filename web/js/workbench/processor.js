@@ -4,11 +4,12 @@ import { cpuOf, fitApics } from "../chips.js";
 
 const MEMORY_BYTES = 16 << 20;
 const SMALLEST_VIDEO_BYTES = 256 << 10;
+const ADDED_IMPORTS = ["takes_irq", "takes_vector"];
 export const NOTHING_ANSWERS = -1;
 
 /**
  * What v86's WebAssembly calls, under v86's names.
- * @typedef {Record<string, (address: number, value: number) => number | void>} Wiring
+ * @typedef {Record<string, (...numbers: number[]) => number | void>} Wiring
  */
 
 /**
@@ -31,6 +32,7 @@ export class Processor {
       wasm_fn: async (imports) => {
         const env = Object.fromEntries(Object.entries(imports.env).map(([name, original]) =>
           [name, typeof original === "function" ? this.#forwarder(name) : original]));
+        for (const name of ADDED_IMPORTS) env[name] = this.#forwarder(name);
         this.exports = (await WebAssembly.instantiate(wasm, { env })).instance.exports;
         return this.exports;
       },
@@ -66,6 +68,6 @@ export class Processor {
    * @returns {Wiring[string]}
    */
   #forwarder(name) {
-    return (address, value) => this.#wiring[name]?.(address, value) ?? NOTHING_ANSWERS;
+    return (a, b, c, d) => this.#wiring[name]?.(a, b, c, d) ?? NOTHING_ANSWERS;
   }
 }

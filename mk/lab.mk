@@ -46,7 +46,7 @@ lab-run: lab-parts ## see your answer to lab N move the sprite
 	$(call need,run)
 	@$(LAB)
 
-lab-debug: lab-parts ## boot your answer to lab N with gdb attached
+lab-debug: lab-parts ## stop in gdb before the check of lab N fails
 	$(call need,debug)
 	@$(LAB)
 

@@ -6,6 +6,7 @@ In a lesson, a fenced block is one of:
   sh        one make command
   console   what that command shows, in the notation that docs/lessons/README.md explains
   pycon     arithmetic, which doctest repeats
+  text      the last events of a wrong answer in TIMELINES, whose picture is in timelines/
 """
 
 import doctest
@@ -14,14 +15,21 @@ import shlex
 from collections import namedtuple
 from functools import cache
 from html.parser import HTMLParser
+from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 import markdown
 import pytest
 
 from tests.boot.support import ROOT, make, precompiled
-from tools.lab.catalog import COURSE
+from tests.labs.answers import blank, edited, save
+from tools.lab.build import Builder
+from tools.lab.catalog import COURSE, LABS
+from tools.lab.check import check
+from tools.lab.recording import record
 from tools.records import FIELD, Report
+from tools.timeline.svg import as_svg
+from tools.timeline.text import as_text
 
 LESSONS = sorted((ROOT / "docs/lessons").glob("[0-9]*.md"))
 DIAGRAMS = sorted((ROOT / "docs/lessons/diagrams").glob("*.svg"))
@@ -38,6 +46,16 @@ ITALICS = re.compile(r"(?<![*\w])\*([^*\s][^*]*)\*(?!\*)")
 GLOSSARY_ROW = re.compile(r"^\| (.+?) \| .*\[Lesson \d+\]\(([^)#]+)", re.M)
 PROMPT = "(gdb) "
 PATIENCE_S = 240  # only a bound
+
+# For a lesson: a lab, a wrong answer to it, and how many events are shown.
+TIMELINES = {
+    "02-interrupts": ("pit", edited("pit", "pit_ticks++;", """if (++pit_ticks == 5)
+        for (uint64_t end = rdtsc() + 2500000; rdtsc() < end;) {}"""), 9),
+    "10-races": ("race", blank("race"), 8),
+    "13-preemption": ("threads", edited(
+        "threads", "    pit_interrupt(frame);\n", "",
+        "saved_esp[running]);", "saved_esp[running]); pit_interrupt(frame);"), 6),
+}
 
 Block = namedtuple("Block", "kind text source")
 Experiment = namedtuple("Experiment", "command shown")
@@ -145,7 +163,7 @@ each_lesson = pytest.mark.parametrize("lesson", LESSONS, ids=lambda lesson: less
 @each_lesson
 def test_quotations_are_in_the_source(lesson):
     assert [f"{block.source.name}: {block.text}" for block in blocks(lesson)
-            if block.kind not in ("sh", "console", "pycon")
+            if block.kind not in ("sh", "console", "pycon", "text")
             and not is_quoted_from(block.text, block.source.read_text())] == []
 
 
@@ -158,6 +176,28 @@ def test_every_answer_is_worked_out(lesson):
             sums = doctest.DocTestParser().get_doctest(block.text, {}, lesson.name, None, 0)
             result = doctest.DocTestRunner().run(sums)
             assert result.attempted and not result.failed
+
+
+@each_lesson
+def test_a_timeline_is_a_real_one(lesson, build, tmp_path):
+    shown = [line for block in blocks(lesson) if block.kind == "text"
+             for line in block.text.splitlines()]
+    if not shown and lesson.stem not in TIMELINES:
+        return
+    name, answer, count = TIMELINES[lesson.stem]
+    make("lab-parts", build)
+    builder = Builder(Path(build.removeprefix("BUILD=")), tmp_path)
+    verdict = check(LABS[name], save(answer, tmp_path), builder, marks=False)
+    events, place, lanes, _ = record(verdict, tmp_path / "probe.elf", builder)
+    text = as_text(events, place, count)
+    assert len(shown) == len(text.splitlines()), text
+    assert all(map(gdb_line_matches, shown, text.splitlines())), text
+
+    picture, fresh = lesson.parent / f"timelines/{lesson.stem}.svg", tmp_path / "timeline.svg"
+    svg = as_svg(events, place, count, lanes_wanted=lanes, listed=False)
+    fresh.write_text(re.sub("<title>.*?</title>", "", svg))
+    assert f"(timelines/{picture.name})" in lesson.read_text()
+    assert picture.read_text() == fresh.read_text(), f"copy {fresh} to {picture}"
 
 
 def statements(code):

@@ -10,7 +10,7 @@ from tools.lab.boot import Mistake
 from tools.lab.build import Builder
 from tools.lab.catalog import COURSE, chosen_labs, find
 from tools.lab.check import check
-from tools.lab.debugging import debug_failure
+from tools.lab.debugging import can_replay, debug_failure
 from tools.lab.handin import hand_in
 from tools.lab.lab import Lab
 from tools.lab.marking import check_apart, confinement_problem
@@ -61,7 +61,7 @@ def check_and_tell(lab: Lab, sources: list[Path], confine: bool = False,
     same_file = "" if sources == sources_of(lab, None) else ", with the same FILE="
     if with_timeline:
         tell_timeline(verdict, sources, picture_of(lab))
-        if verdict.failed_boot:
+        if can_replay(verdict):
             print(f"To stop in gdb before this failure: make lab-debug N={lab.name}{same_file}")
     if not verdict.solved:
         print(f"Lab {lab.name} is not solved yet.")
@@ -124,11 +124,12 @@ def debug(lab: Lab, sources: list[Path]) -> int:
     """Boots the first check that fails, or the demo if none does."""
     builder = builder_for(lab)
     verdict = check(lab, sources, builder, marks=False)
-    if verdict.failed_boot:
+    if can_replay(verdict):
         print(builder.messages, end="", file=sys.stderr, flush=True)
         return debug_failure(verdict, sources, builder)
     kernel = show_kernel(lab, sources)
-    print("No check fails, so this boots the demo.", flush=True)
+    print("QEMU cannot replay the check of typed keys," if verdict.mistake else "No check fails,",
+          "so this boots the demo.", flush=True)
     os.execv(sys.executable, run_command(kernel, "--debug"))
 
 

@@ -9,12 +9,18 @@ from typing import Sequence
 from tools.emulators.qemu import scratch_folder
 from tools.emulators.run import debug
 from tools.lab.build import Builder
-from tools.lab.machine import Setup
+from tools.lab.machine import KEYS, Setup
 from tools.lab.qemu_machine import machine_for
 from tools.lab.recording import record
 from tools.lab.verdict import Verdict
 
 RECORD_BEGINS = "probe_begin_record"
+
+
+def can_replay(verdict: Verdict) -> bool:
+    """On exact time, a QEMU that writes a tape takes no keys."""
+    return verdict.failed_boot is not None and not any(
+        KEYS in verdict.lab.parts[index].needs for index in verdict.failed_boot[1])
 
 
 def functions_of_answer(folder: Path) -> list[str]:

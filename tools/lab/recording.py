@@ -82,7 +82,7 @@ def record(verdict: Verdict, kernel: Path, builder: Builder, more: str = "") -> 
     def power_on(setup: Setup) -> Iterator[RecordedQemu]:
         with traced(kernel, setup, f"{shlex.join(arguments)} {more}") as (running, trace):
             yield RecordedQemu(running, trace, kernel, builder.source_line)
-            running.process.terminate()  # A QEMU that is killed leaves debugging.py half a tape.
+            running.process.terminate()  # If killed, QEMU would not finish debugging.py's tape.
             running.process.wait(PATIENCE_S)
 
     return timeline_of(verdict, power_on)

@@ -19,7 +19,7 @@ class Verdict:
     seen: list[str] = field(default_factory=list)  # what went right before the first mistake
     printed: list[str] = field(default_factory=list)  # by the answer itself
     mistake: Mistake | None = None  # the first one
-    failed_boot: tuple[Setup, list[int]] | None = None  # that mistake's boot, and its parts
+    failed_boot: tuple[Setup, list[int]] | None = None  # its boot, and the parts judged there
 
     @property
     def solved(self) -> bool:
@@ -56,7 +56,7 @@ def judge_boot(verdict: Verdict, boot: Boot, wanted: list[int]) -> int | None:
     if not verdict.mistake:
         verdict.seen += [line for line in boot.seen if line not in verdict.seen]
         verdict.mistake = mistake
-        verdict.failed_boot = (boot.setup, wanted) if mistake else None
+        verdict.failed_boot = (boot.setup, wanted[:wanted.index(failed) + 1]) if mistake else None
     return failed if mistake else None
 
 

@@ -42,7 +42,8 @@ export class Recorder {
    */
   step() {
     const stack = this.#registers[ESP];
-    if (Math.abs(stack - this.#stack) > LARGEST_PUSH) this.#notes.push(["Stack", stack, this.#now()]);
+    if (Math.abs(stack - this.#stack) > LARGEST_PUSH)
+      this.#notes.push(["Stack", stack, this.#now()]);
     this.#stack = stack;
     return this.#notes.length - this.#lastLineAt < MOST_NOTES_FOR_A_LINE;
   }

@@ -141,7 +141,7 @@ class _Lanes:
         else:
             shape = f'M{x:g} {floor}v-{SIGNAL * (event.kind != SWITCH)}" class="wire {style}'
         return (f'<g data-column="{column}"><title>{escape(sentence(event, place))}</title>'
-                + _box(x - COLUMN / 2, floor - SIGNAL - 14, x + COLUMN / 2, floor, "target")
+                + _box(x - COLUMN / 2, TOP, x + COLUMN / 2, self.bottom + 20, "target")
                 + f'<path d="{shape}"/>'
                 + _text(x, floor - SIGNAL - 4, _label(event), style, "middle", 10)
                 + _text(x, self.bottom + 16, str(column + 1), "faint", "middle", 10) + "</g>")

@@ -190,8 +190,7 @@ void time_chips_watch(void)
         mend_timers();
         fpu_restore(&state);
     }
-    if (start_ns < share_rest_end_ns())
-        share_extend_rest(clock_ns() - start_ns);
+    share_extend_rest(clock_ns() - start_ns);
 }
 
 /* ---- At boot ---- */

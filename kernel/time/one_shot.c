@@ -65,7 +65,9 @@ static void one_shot_interrupt(void)
     one_shot.timer->acknowledge(); /* the EOI */
     one_shot.is_running = false;
     one_shot.irqs++;
-    interrupts_defer(clock_ns(), wait.ns);
+    /* Under load the waits are short, and most of the time passes between them. */
+    uint64_t now_ns = clock_ns();
+    interrupts_defer(now_ns, (uint32_t)CLAMP(now_ns - deferred.since_ns, wait.ns, LONGEST_WAIT_NS));
     if (program_has_tick_let_in) /* The alarms must wait, but the clock must still be read. */
         start_wait(one_shot.timer, UINT64_MAX);
 }

@@ -20,7 +20,7 @@ uint64_t share_calls_began_ns(void);
 /* Call after each call. Returns false if the handlers must now rest. */
 bool share_end_call(uint64_t now_ns);
 
-/* Makes a rest longer, because the kernel has used `ns` of it. */
+/* The kernel has just used `ns`, so the main program did not get it. A rest gets longer. */
 void share_extend_rest(uint64_t ns);
 
 /* The main program sleeps until `deadline`. Right after that time the stretches are kept short.

@@ -8,20 +8,22 @@ import pytest
 from tests.boot.apps import built
 from tests.boot.support import BUILD, run
 
-SEEDS_A_JOB = 100
 FIRST_QEMU_SEED = int(os.environ.get("TIMER18_QEMU_SEED", 0))
 PCS = [("", "-machine isapc -cpu 486"), ("", "-machine isapc -cpu pentium"), ("", ""),
        ("tick=lapic", ""), ("clock=pmtimer", ""), ("", "-machine q35,pit=off")]
 
 
-# The seed 412310 gives a rare case: a stopped PIT that interrupts at each new start. In 413605, a
-# round of the watchdog follows a call of five seconds.
-@pytest.mark.parametrize("laws, first",
-                         [("time", 0), ("time", 412300), ("time", 413600), ("selftest", 0)])
-def test_on_simulated_pcs(laws, first):
-    result = subprocess.run([BUILD / "laws" / laws, str(first), str(SEEDS_A_JOB)], text=True,
+@pytest.mark.parametrize("laws, first, count", [
+    ("time", 0, 100), ("time", 100, 100), ("time", 200, 100), ("selftest", 0, 100),
+    ("time", 412310, 1),  # A stopped PIT still interrupts at each new start.
+    ("time", 412797, 1),  # The HPET stops, and takes the heartbeat with it, under long calls.
+    ("time", 413605, 1),  # A round of the watchdog follows a call of five seconds.
+    ("time", 416542, 1),  # Rounds come between callbacks that keep changing the rate.
+])
+def test_on_simulated_pcs(laws, first, count):
+    result = subprocess.run([BUILD / "laws" / laws, str(first), str(count)], text=True,
                             stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
-    assert result.stdout == f"{SEEDS_A_JOB} seeds, 0 failed\n"
+    assert result.stdout == f"{count} seeds, 0 failed\n"
 
 
 @pytest.mark.parametrize("seed", range(FIRST_QEMU_SEED, FIRST_QEMU_SEED + 3 * len(PCS)))

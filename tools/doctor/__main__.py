@@ -57,7 +57,7 @@ def main() -> int:
         with Recorder(patient.machine) as recorder:
             chart = Chart(recorder, Places(patient.elf), patient.uefi)
             diagnosis = diagnose(chart, wanted_hz, progress)
-        print(f"\n{report.text(diagnosis)}")
+            print(f"\n{report.text(diagnosis)}")
         results.write_text(report.as_json(diagnosis))
         picture.write_text(report.picture(diagnosis), encoding="utf-8")
     print(f"Wrote {results} and {picture}.")

@@ -43,6 +43,9 @@ class Chart:
         """Lets the machine run for one more span."""
         if hz := max(self.chips.rtc.hz or 0, self.chips.hpet.hz or 0):
             self.recorder.skip_at_most(max(SHORTEST_SKIP_US, round(1e6 / hz / SKIPS_IN_A_PERIOD)))
+        # A loader's menu may wait for ever. If requests pile up, a kernel has taken over.
+        if self.status and self.in_firmware and len(self.events) <= 1:
+            self.recorder.press("ret")
         span = self.recorder.record(seconds, log_bytes)
         self._cpu_before, self.cpu = self.cpu, self.recorder.cpu()
         self.seconds, self.status = span.seconds, span.status
@@ -112,7 +115,8 @@ class Chart:
 
         def rank(timer: str) -> tuple[bool, bool, bool, int, int]:
             chip, ticks = self.chips.timers[timer], len(self.ticks(timer, self.recent))
-            runs = self.chips.hpet.interrupts if timer == "hpet" else bool(chip.hz)
+            hpet = self.chips.hpet
+            runs = hpet.interrupts or hpet.legacy if timer == "hpet" else bool(chip.hz)
             works = ticks > 1
             return (timer in self.timers_set and runs or works and timer != "pit", works,
                     works and chip.periodic, ticks, last_use.get(timer, -1) if runs else -2)

@@ -16,7 +16,7 @@ LESSONS = {"masked": "02-interrupts", "interrupts-off": "02-interrupts",
            "bad-return": "02-interrupts", "no-eoi": "02-interrupts",
            "fires-once": "12-one-shot-timers", "handler-too-slow": "05-a-faster-tick",
            "wrong-rate": "03-the-pit"}
-WIDTH, EVENTS_SHOWN, LONGEST_CHAIN = 100, 16, 6
+WIDTH, EVENTS_SHOWN, LONGEST_CHAIN, ROWS_SHOWN = 100, 16, 6, 6
 
 
 def states(path: Path, hz: float | None) -> dict[str, str]:
@@ -94,6 +94,8 @@ def text(diagnosis: Diagnosis) -> str:
         lines += ["The last events:", as_text(events, path.chart.places, EVENTS_SHOWN), ""]
     if path.crashed:
         lines += ["The chain that led to the reset:", *(f"  {step}" for step in chain(path)), ""]
+    if finding.cause == "unknown" and (rows := path.chart.recorder.screen_text()[-ROWS_SHOWN:]):
+        lines += ["The last rows on the screen:", *(f"  {row}" for row in rows), ""]
     found, broken = states(path, hz), False
     for link in LINKS:
         if link == finding.link:

@@ -21,6 +21,9 @@ MARK_TRACE = "monitor_protocol_event_queue"
 MARK = re.compile(f"{MARK_TRACE} .* rate=1000000000")  # QEMU's event WATCHDOG has this rate limit.
 LOG_BYTES = 8 << 20  # A span ends early when its log is this long. A vector takes about 1,500.
 MOST_FLOODS = 4
+# Intel 440FX, the register "SMRAM control" at offset 72h of the first PCI device.
+PCI_ADDRESS_PORT, SMRAM_ADDRESS, SMRAM_DATA_PORT, SMRAM_OPEN = 0xCF8, 0x80000070, 0xCFE, 0x4A
+TEXT_SCREEN, COLUMNS, ROWS = 0xB8000, 80, 25
 INTERRUPTS_ON, PROTECTED_MODE, LONG_MODE = 1 << 9, 1 << 0, 1 << 10  # in EFLAGS, CR0 and EFER
 
 
@@ -49,9 +52,13 @@ class Recorder(Qemu):
     def __init__(self, machine: Machine, arguments: Sequence[str] = ()) -> None:
         super().__init__(machine, [
             "-S", "-no-shutdown", "-snapshot", "-device", "ib700", "-action", "watchdog=pause",
-            *log_arguments(LOG), "-trace", MARK_TRACE, *arguments])
+            "-machine", "smm=off", *log_arguments(LOG), "-trace", MARK_TRACE, *arguments])
         self._reader = LogReader()
         self._floods = self._skip_us = 0
+        # Each write to the screen would take a line of the log, and far longer than a
+        # write to RAM. This screen is never shown, so the chipset puts RAM at its addresses.
+        self.monitor(f"o /w {PCI_ADDRESS_PORT:#x} {SMRAM_ADDRESS:#x}")
+        self.monitor(f"o /b {SMRAM_DATA_PORT:#x} {SMRAM_OPEN:#x}")
 
     @property
     def sees_every_write(self) -> bool:
@@ -133,6 +140,12 @@ class Recorder(Qemu):
                    bool(field("CR0=") & PROTECTED_MODE), bool(field("EFER=") & LONG_MODE),
                    field("IDT= +"), field(r"IDT= +\w+ "),
                    tuple(re.findall(r"\b[ER](?:[A-D]X|[SD]I|[SB]P|\d+) ?=(\w+)", dump)))
+
+    def screen_text(self) -> list[str]:
+        """The rows of the text screen that are not blank."""
+        cells = self.read_memory(TEXT_SCREEN, 2 * COLUMNS * ROWS)[::2]
+        text = re.sub(rb"[^ -~]", b" ", cells).decode()
+        return [row for at in range(0, len(text), COLUMNS) if (row := text[at:at + COLUMNS].strip())]
 
     def read_virtual(self, address: int, size: int) -> bytes:
         """Memory as the CPU sees it now, through its page tables. Empty if it is not mapped."""

@@ -8,12 +8,13 @@ TEST_WORKERS = $(shell echo $$(($$(getconf _NPROCESSORS_ONLN) + 1)))
 # What the tests need, and which files under tests/ need it. For each NAME, the target
 # for_NAME_tests builds it, and the group NAME_tests of tools/setup/packages.txt installs it.
 TEST_NEEDS := boot bench lab lesson image firmware archive newlib unit bmp laws fuzz web
-needs_boot := boot/% labs/% laws/% web/test_workbench_c%
+needs_boot := boot/% doctor/% labs/% laws/% web/test_workbench_c%
 needs_bench := boot/test_alarms boot/test_bench boot/test_pacing
 needs_lab := labs/% boot/test_course boot/test_lessons boot/test_tiny%
 needs_lesson := boot/test_lessons
 needs_firmware := $(addprefix boot/test_,floppy framebuffer iso keyboards machines selftest_% stick)
-needs_image := $(needs_firmware) $(addprefix boot/test_,app_build dos_ports lessons make sdk)
+needs_image := $(needs_firmware) doctor/% \
+    $(addprefix boot/test_,app_build dos_ports lessons make sdk)
 needs_archive := $(addprefix boot/test_,app_build course make sdk)
 needs_newlib := boot/test_sdk
 needs_unit := host/test_unit

@@ -1,14 +1,13 @@
 """`make doctor`, on small kernels that kernel.asm's switches make."""
 
 import json
-import os
 import subprocess
 import sys
 from xml.etree import ElementTree
 
 import pytest
 
-from tests.boot.support import ROOT
+from tests.doctor.kernels import PICTURED, ROOT, build
 from tools.doctor.patient import with_grub
 
 PERIODIC, APIC = "LAPIC=0x20000", "MASKS=0xFFFF APIC_EOI"
@@ -56,20 +55,6 @@ BROKEN = [
     ("DIVISOR=11600", "wrong-rate", "102.86 Hz"),
     ("CRASH", "unknown", "invalid opcode"),
 ]
-
-
-def build(folder, switches):
-    words = switches.split()
-    bits, machine = (64, "elf_x86_64") if "MULTIBOOT2" in words else (32, "elf_i386")
-    offset = 0xC0000000 if "HIGH" in words else 0
-    (folder / "link.ld").write_text(
-        f"ENTRY(start) SECTIONS {{ . = {offset} + 1M; .text : AT(1M) {{ *(.text) }} "
-        ".bss : { *(.bss) } }")
-    subprocess.run(["nasm", "-g", f"-felf{bits}", *(f"-D{word}" for word in words),
-                    ROOT / "tests/doctor/kernel.asm", "-o", "kernel.o"], cwd=folder, check=True)
-    subprocess.run([os.environ.get("CROSS_COMPILE", "") + "ld", "-m", machine, "-n", "-Tlink.ld",
-                    "kernel.o", "-o", "kernel.elf"], cwd=folder, check=True, capture_output=True)
-    return folder / "kernel.elf"
 
 
 def doctor(folder, kernel, *arguments):
@@ -128,7 +113,7 @@ def test_bad_input_is_refused(tmp_path, content, arguments, words):
 
 
 def test_make_doctor_writes_the_readmes_picture(tmp_path):
-    kernel = build(tmp_path, "NO_EOI").rename(tmp_path / "it's $(mine).elf")
+    kernel = build(tmp_path, PICTURED).rename(tmp_path / "it's $(mine).elf")
     for _ in range(2):  # The second run replaces the files of the first.
         run = subprocess.run(["make", "doctor", f"KERNEL={kernel}", f"BUILD={tmp_path}/build"],
                              cwd=ROOT, capture_output=True, text=True)

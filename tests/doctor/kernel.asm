@@ -176,19 +176,31 @@ main:
     outb 0x70, 0x0B
     outb 0x71, 0x42
 %elifdef HPET
-    poke HPET_AT + 0x100, 0x14C
+    poke HPET_AT + 0x100, HPET
     poke HPET_AT + 0x108, 1000000
     poke HPET_AT + 0x10, 3
 %elifndef BIOS_RATE
     set_timer
 %endif
-%ifdef LATE_START
-    spin 100000000
+%ifdef LATE_START                   ; 6.4 s, in which no register changes
+    push 100000000
+.wait:
+    sub dword [esp], 1
+    jnz .wait
 %endif
 %ifdef CRASH
     ud2
 %endif
-%ifndef NO_STI
+%ifdef USER                         ; ring 3, with no TSS
+    push 0x23
+    push stack_top
+    push 0x202
+    push 0x1B
+    push .user
+    iretd
+.user:
+    jmp .user
+%elifndef NO_STI
     sti
 %endif
 idle:
@@ -197,7 +209,9 @@ idle:
 %endif
 %ifdef FLOOD
     inc byte [0xB8000]
-    spin 20
+    mov dx, 0x3F8
+    out dx, al
+    spin 50
 %elifdef BUSY
     spin 1000
 %else
@@ -248,8 +262,11 @@ gdt:
 %else
     dq 0, 0x00CF9A000000FFFF, 0x00CF92000000FFFF
 %endif
+%ifdef USER
+    dq 0x00CFFA000000FFFF, 0x00CFF2000000FFFF
+%endif
 gdt_pointer:
-    dw 23
+    dw gdt_pointer - gdt - 1
     dd gdt
 idt_pointer:
     dw GATES * GATE_BYTES - 1

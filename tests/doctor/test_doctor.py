@@ -18,7 +18,7 @@ SOUND = [
     ("ICW4=3 NO_EOI", "pit", 100), ("MODE=0 SET_AGAIN", "pit", 100), ("HIGH", "pit", 100),
     ("LATE_START", "pit", 100), ("WORK=140000", "pit", 100), ("FLOOD", "pit", 100),
     (f"IOAPIC {APIC}", "pit", 100), (f"{PERIODIC} {APIC} LONG", "lapic", 100),
-    (f"LAPIC=0 SET_AGAIN {APIC}", "lapic", 100), ("HPET", "hpet", 100),
+    (f"LAPIC=0 SET_AGAIN {APIC}", "lapic", 100), ("HPET=0x14C", "hpet", 100),
     (f"{RTC} READ_C SLAVE_EOI", "rtc", 128), ("MULTIBOOT2 LONG", "pit", 100),
 ]
 BROKEN = [
@@ -28,10 +28,15 @@ BROKEN = [
     (f"LAPIC=0x30000 {APIC}", "masked", "bit 16"),
     (f"{PERIODIC} {APIC} POKE=0xFEE00080 VALUE=0x20", "masked", "task priority"),
     ("RTC VECTOR=0x28 MASKS=0xFEFF", "masked", "masks the slave"),
+    ("HPET=0x148", "masked", "bit 2"),
     ("NO_STI", "interrupts-off", "halted at idle"),
+    ("NO_STI BIOS_RATE BUSY", "interrupts-off", "Run `sti`"),
     ("CLI_LATER", "interrupts-off", "`cli`"),
     ("BASE=8 VECTOR=0x20", "vector-clash", "triple fault"),
     ("BASE=8", "vector-clash", "double fault"),
+    (f"{PERIODIC} APIC_EOI BASE=8 VECTOR=0x20", "vector-clash", "IRQ0 arrives"),
+    ("USER", "bad-gate", "TSS"),
+    ("ATTRIBUTES=0x86", "bad-gate", "wrong type"),
     ("ATTRIBUTES=0x0E", "bad-gate", "not present"),
     ("SELECTOR=0x18", "bad-gate", "entry 3 of the GDT"),
     ("GATES=32 LONG", "bad-gate", "the IDT's gate 0x20"),
@@ -94,11 +99,14 @@ def test_an_image_gives_symbols_and_stays_unchanged(tmp_path, as_disk):
     assert ("a disk image" in text) == as_disk and image.read_bytes() == before
 
 
-def test_the_bios_ticks_are_not_the_kernels(tmp_path):
+def test_a_loader_gets_its_key_and_the_bios_ticks_are_not_the_kernels(tmp_path):
+    wait_for_key, print_sign = b"\xb4\x00\xcd\x16", b"\xb8#\x0e\xcd\x10"
     sti_hlt_loop = b"\xfb\xf4\xeb\xfd"
-    (tmp_path / "boot.img").write_bytes(sti_hlt_loop.ljust(510, b"\0") + b"\x55\xaa")
+    code = wait_for_key + 2 * print_sign + sti_hlt_loop
+    (tmp_path / "boot.img").write_bytes(code.ljust(510, b"\0") + b"\x55\xaa")
     result, text = doctor(tmp_path, tmp_path / "boot.img")
     assert (result["cause"], result["timer"], result["hz"]) == ("unknown", None, None), text
+    assert "##" in text.partition("The last rows on the screen:")[2]
 
 
 @pytest.mark.parametrize("content, arguments, words", [

@@ -45,10 +45,10 @@ def main() -> int:
     wanted_hz = parse_hz(arguments.hz)
     spoke_at = time.monotonic()
 
-    def progress(words: str) -> None:
+    def progress() -> None:
         nonlocal spoke_at
         if time.monotonic() - spoke_at > QUIET_S:
-            print(f"  {words}", file=sys.stderr, flush=True)
+            print(f"  {report.progress(chart)}", file=sys.stderr, flush=True)
             spoke_at = time.monotonic()
 
     with scratch_folder() as folder:
@@ -56,7 +56,8 @@ def main() -> int:
         print(f"Examining {arguments.kernel}, {patient.kind}.", flush=True)
         with Recorder(patient.machine) as recorder:
             chart = Chart(recorder, Places(patient.elf), patient.uefi)
-            diagnosis = diagnose(chart, wanted_hz, progress)
+            recorder.meanwhile = progress
+            diagnosis = diagnose(chart, wanted_hz)
             print(f"\n{report.text(diagnosis)}")
         results.write_text(report.as_json(diagnosis))
         picture.write_text(report.picture(diagnosis), encoding="utf-8")

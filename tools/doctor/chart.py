@@ -4,12 +4,15 @@ import struct
 from typing import NamedTuple
 
 from tools.timeline.decoder import Decoder
-from tools.timeline.events import EOI, REQUESTS, TAKE, TIMER, Event, Observation, Vector
+from tools.timeline.events import (
+    EOI, EXCEPTION, REQUESTS, SETUP, TAKE, TIMER, Event, Observation, Vector)
+from tools.timeline.exceptions import RESERVED_VECTORS
 from tools.timeline.places import Places
 from tools.timeline.recorder import LOG_BYTES, STEP_S, Recorder
 
 BIOS_TICKS_ADDRESS, BIOS_VECTOR_BASE = 0x46C, 0x08
 SKIPS_IN_A_PERIOD, SHORTEST_SKIP_US = 4, 30
+LOCAL_BYTES = 128  # at the top of the stack, where a loop may keep its counter
 MOST_EVENTS = 200_000  # Older ones are forgotten.
 
 
@@ -34,7 +37,9 @@ class Chart:
         self.status = ""
         self.in_firmware = True  # Did the firmware take an interrupt in the last span?
         self.timers_set: set[str] = set()
-        self.cpu = self._cpu_before = recorder.cpu()
+        self.cpu = recorder.cpu()
+        self.is_idle = False  # The CPU halts, or spins in a loop that changes no variable.
+        self._variables: object = None
         self._uefi = uefi
         self._uefi_idt: int | None = None
         self._bios_ticks = 0
@@ -45,15 +50,20 @@ class Chart:
             self.recorder.skip_at_most(max(SHORTEST_SKIP_US, round(1e6 / hz / SKIPS_IN_A_PERIOD)))
         # A loader's menu may wait for ever. If requests pile up, a kernel has taken over.
         if self.status and self.in_firmware and len(self.events) <= 1:
-            self.recorder.press("ret")
+            self.recorder.press_enter()
         span = self.recorder.record(seconds, log_bytes)
-        self._cpu_before, self.cpu = self.cpu, self.recorder.cpu()
+        self.cpu = self.recorder.cpu()
+        variables = self.cpu.registers, self.recorder.read_virtual(self.cpu.stack, LOCAL_BYTES)
+        self.is_idle = self.cpu.halted or variables == self._variables
+        self._variables = variables
         self.seconds, self.status = span.seconds, span.status
         self.elapsed_s += span.seconds or 0
         self.in_firmware = False
         self.recent = self._decode(span.seen)
         self._decode(span.after)
         del self.events[:-MOST_EVENTS]
+        if self._uefi and self._uefi_idt is None:  # UEFI sets timers long before it takes a tick.
+            self._forget()
         # SYSLINUX takes interrupts in protected mode, and hands them on to the BIOS's handler.
         before = self._bios_ticks
         self._bios_ticks = int.from_bytes(self.recorder.read_memory(BIOS_TICKS_ADDRESS, 4), "little")
@@ -88,9 +98,9 @@ class Chart:
         self.timers_set.clear()
 
     @property
-    def is_idle(self) -> bool:
-        """The CPU halts, or spins in a loop that changes no register."""
-        return self.cpu.halted or self.cpu.registers == self._cpu_before.registers
+    def has_begun(self) -> bool:
+        """Has the kernel come as far as its interrupts? Before that it may unpack itself for long."""
+        return bool(self.timers_set) or any(event.kind in (SETUP, TAKE) for event in self.events)
 
     @staticmethod
     def ticks(timer: str, events: list[Event]) -> list[Event]:
@@ -108,17 +118,20 @@ class Chart:
         return []
 
     def timer(self) -> str:
-        """The timer to follow. One that the kernel has set comes before the PIT as the BIOS left
-        it. Then one that works comes first, a periodic one, and the one that was used last."""
+        """The timer to follow. First comes one whose interrupt ends in an exception's handler. Then
+        one that the kernel has set, one that works, a periodic one, and the one used last."""
         last_use = {event.timer: index for index, event in enumerate(self.events)
                     if event.kind in (TAKE, TIMER)}
 
-        def rank(timer: str) -> tuple[bool, bool, bool, int, int]:
+        def rank(timer: str) -> tuple[int, ...]:
+            tail = self.since_last_tick(timer)[:2]
+            harms = any(event.kind == EXCEPTION for event in tail) or any(
+                vector_of(tick).number < RESERVED_VECTORS for tick in tail[:1])
             chip, ticks = self.chips.timers[timer], len(self.ticks(timer, self.recent))
             hpet = self.chips.hpet
             runs = hpet.interrupts or hpet.legacy if timer == "hpet" else bool(chip.hz)
             works = ticks > 1
-            return (timer in self.timers_set and runs or works and timer != "pit", works,
+            return (harms, timer in self.timers_set and runs or works and timer != "pit", works,
                     works and chip.periodic, ticks, last_use.get(timer, -1) if runs else -2)
 
         return max(self.chips.timers, key=rank)

@@ -2,11 +2,10 @@
 counts only when it has held for several spans in a row."""
 
 import math
-from typing import Callable, NamedTuple
+from typing import NamedTuple
 
 from tools.doctor.chart import Chart, vector_of
 from tools.doctor.links import SOUND, Finding, Path
-from tools.timeline.events import LOST
 from tools.timeline.recorder import LOG_BYTES, LONGEST_SPAN_S, STEP_S
 from tools.timeline.timers import LARGEST_DIVISOR, PIT_HZ
 
@@ -61,7 +60,7 @@ def starved(path: Path) -> Finding | None:
     found = [tick.at for tick in chart.ticks(path.timer, later)]
     if span.status == "debug" or len(found) < 2 or not places.issuperset(found):
         return None
-    lost = sum(event.kind == LOST for event in path.requests)
+    lost = path.lost
     return Finding("handler-too-slow", "handler", "When the handler returns, the next request waits "
                    f"already. The interrupted code, at {chart.name(found[-1])}, never runs again"
                    + f", and {lost / len(path.requests):.0%} of the ticks are lost" * bool(lost)
@@ -70,13 +69,13 @@ def starved(path: Path) -> Finding | None:
 
 def spans_needed(path: Path, finding: Finding) -> int:
     chart = path.chart
-    if finding == SOUND:
-        return SPANS_IF_SETTLED
+    if finding == SOUND:  # A kernel may lose ticks only while it starts. Halted time is cheap.
+        return SPANS_IF_BUSY if path.lost else SPANS_IF_SETTLED + chart.cpu.halted
     if finding.cause == "unknown" and not path.last and not chart.cpu.halted:
         return MOST_SPANS
-    if chart.is_idle or finding.cause in ("vector-clash", "bad-return"):
+    if chart.is_idle or finding.cause in ("vector-clash", "bad-return", "no-eoi"):
         return SPANS_IF_SETTLED + (finding.cause == "unknown")
-    return SPANS_IF_BUSY if chart.timers_set or path.last else MOST_SPANS
+    return SPANS_IF_BUSY if chart.has_begun else MOST_SPANS
 
 
 def span_for(path: Path, finding: Finding, hz: float | None, exact: bool) -> int:
@@ -90,7 +89,7 @@ def span_for(path: Path, finding: Finding, hz: float | None, exact: bool) -> int
     return min(LONGEST_SPAN_S, STEP_S * math.ceil(wanted / STEP_S))
 
 
-def diagnose(chart: Chart, wanted_hz: float | None, progress: Callable[[str], None]) -> Diagnosis:
+def diagnose(chart: Chart, wanted_hz: float | None) -> Diagnosis:
     seconds, log_bytes, streak = STEP_S, LOG_BYTES, 0
     before: object = None
     for _ in range(MOST_SPANS):
@@ -98,26 +97,26 @@ def diagnose(chart: Chart, wanted_hz: float | None, progress: Callable[[str], No
         path = Path(chart)
         finding, (hz, exact) = path.examine(), rate(path)
         now = (path.timer, finding.cause, path.chip.periodic and path.chip.hz)
-        telling = not chart.in_firmware and (chart.seconds or len(chart.recent) > TICKS_FOR_A_RATE)
+        telling = ((chart.has_begun or not chart.in_firmware)
+                   and (chart.seconds or len(chart.recent) > TICKS_FOR_A_RATE))
         streak = (streak * (now == before) + 1) if telling else 0
         before = now
-        if finding.final:
+        if finding.final or chart.status == "shutdown":
             return Diagnosis(path, finding, None)
+        if finding == SOUND and streak >= SPANS_IF_SETTLED and (starving := starved(path)):
+            return Diagnosis(path, starving, hz)
         if finding == SOUND and not exact and streak == SPANS_IF_SETTLED:
             # It works so far. Its rate needs one more span, with more time or a longer log.
             log_bytes = 8 * LOG_BYTES
         elif streak >= spans_needed(path, finding):
             break
         seconds = span_for(path, finding, hz, exact) if streak else STEP_S
-        progress(f"{chart.elapsed_s} s of emulated time: " + (
-            "the firmware or the loader runs" if chart.in_firmware
-            else f"the CPU is at {chart.name(chart.cpu.at)}"))
     else:
         if finding.cause != "unknown":
             finding = Finding("unknown", "", f"The kernel did not settle in {chart.elapsed_s} s of "
                               f"emulated time. At the end: {finding.evidence or 'its timer worked.'}")
     if finding == SOUND:
-        finding = starved(path) or wrong_rate(path, hz, wanted_hz) or SOUND
+        finding = wrong_rate(path, hz, wanted_hz) or SOUND
     return Diagnosis(path, finding, hz)
 
 
@@ -129,8 +128,8 @@ def wrong_rate(path: Path, hz: float | None, wanted: float | None) -> Finding | 
     if abs(hz - wanted) <= RATE_TOLERANCE * wanted:
         return None
     evidence = f"The rate is {hz:.2f} Hz, not {wanted:g} Hz. {path.chip.setting()}."
-    if lost := sum(event.kind == LOST for event in path.requests):
-        evidence += (f" {lost} of {len(path.requests)} requests were lost, because interrupts "
+    if path.lost:
+        evidence += (f" {path.lost} of {len(path.requests)} requests were lost, because interrupts "
                      "stayed off or the EOI came late.")
     elif path.timer == "pit":
         evidence += " " + divisor_hint(path.chips.pit.channels[0].divisor, wanted,

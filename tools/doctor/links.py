@@ -1,15 +1,17 @@
 """Follows a timer's interrupt link by link, and finds the first link that is broken."""
 
+from itertools import takewhile
 from typing import NamedTuple
 
 from tools.doctor.chart import Chart, Gate, vector_of
 from tools.timeline import exceptions
 from tools.timeline.chips import CASCADE_IRQ, MASKED
-from tools.timeline.events import EOI, EXCEPTION, RESET, TAKE, TIMER, Event
+from tools.timeline.events import EOI, EXCEPTION, LOST, RESET, TAKE, TIMER, Event
 
 LINKS = ("timer", "controller", "interrupt flag", "gate", "handler", "EOI", "return", "rate")
 TIMER_NAMES = {"pit": "the PIT", "hpet": "the HPET", "lapic": "the APIC timer", "rtc": "the RTC"}
 GATE_PRESENT, GATE_TYPE_BITS, INTERRUPT_OR_TRAP_GATE = 0x80, 0x1F, (0x0E, 0x0F)
+GATES_OF_16_BITS = (0x06, 0x07)
 IRET, SIZE_PREFIXES = b"\xcf", b"\x66\x48"
 DELIVERY_FAULTS = (8, 10, 11, 12, 13, 14)
 FEWEST_FOR_A_TREND, NEARBY_BYTES = 8, 32
@@ -35,19 +37,32 @@ class Path:
         self.lane = self.chips.lane_of(self.timer)
         self.ticks = chart.ticks(self.timer, chart.recent)
         self.requests = chart.requests(self.timer, chart.recent)
+        self.lost = sum(event.kind == LOST for event in self.requests)
         self.tail = chart.since_last_tick(self.timer)
         self.last = vector_of(self.tail[0]) if self.tail else None
         self.gate = chart.gate(self.last.number) if self.last else None
         self.crashed = any(event.kind == RESET for event in chart.events)
         self.flows = len(self.ticks) > 1 and chart.status != "shutdown"
-        self.ended = any(event.ended or event.kind == EOI for event in self.tail)
+        before_fault = list(takewhile(lambda event: event.kind != EXCEPTION, self.tail))
+        self.sent_eoi = any(event.kind == EOI for event in before_fault)
+        self.ended = self.sent_eoi or bool(self.tail) and self.tail[0].ended
         self.fault = next((event for event in self.tail if event.kind == EXCEPTION), None)
         self.frame_bytes = 40 if self.cpu.long_mode else 12  # what the CPU pushes in ring 0
 
     def examine(self) -> Finding:
-        return (self.clash() or self.bad_entry() or self.faulty_return() or self.sinking_stack()
-                or (SOUND if self.flows else None) or self.stopped() or self.stuck_in_service()
-                or self.never_came_back() or self.silent_timer() or self.undelivered())
+        return (self.given_up() or self.clash() or self.bad_entry() or self.faulty_return()
+                or self.sinking_stack() or (SOUND if self.flows else None) or self.stopped()
+                or self.stuck_in_service() or self.never_came_back() or self.silent_timer()
+                or self.undelivered())
+
+    def given_up(self) -> Finding | None:
+        """QEMU ends, where a real CPU would raise an exception, if it needs a TSS and has none."""
+        reason = self.chart.recorder.fatal.partition("\n")[0]
+        if "tss" in reason and self.last and self.chart.events[-1] is self.tail[0]:
+            return Finding("bad-gate", "gate", f"The CPU took vector {self.last.number:#04x}, but "
+                           f"found no stack for its handler (QEMU says: {reason}). An interrupt in "
+                           "user mode needs a TSS. Load one with `ltr`.")
+        return Finding("unknown", "", f"QEMU gave up on this kernel: {reason}.") if reason else None
 
     def clash(self) -> Finding | None:
         if not self.last or self.last.number >= exceptions.RESERVED_VECTORS:
@@ -62,6 +77,11 @@ class Path:
     def through_pic(self) -> bool:
         return self.irq is not None and self.chips.apic_vector(self.irq) is None
 
+    def has_no_code(self, address: int) -> bool:
+        """Memory that is blank or not mapped has none, even if the kernel's file is not known."""
+        return (self.chart.places.is_outside_code(address)
+                or not any(self.chart.recorder.read_virtual(address, 8)))
+
     def bad_entry(self) -> Finding | None:
         if not self.last:
             return None
@@ -70,15 +90,17 @@ class Path:
         at_once = (fault and self.tail[1] is self.fault and fault.number in DELIVERY_FAULTS
                    and (fault.at, fault.stack) == (self.last.at, self.last.stack)
                    and not (self.tail[0].ended and self.flows))
-        astray = self.gate and not self.flows and not any(e.kind == EOI for e in self.tail) and (
-            self.chart.places.is_outside_code(self.gate.handler)
-            or not any(self.chart.recorder.read_virtual(self.gate.handler, 8)))
-        if not at_once and not astray:
+        astray = not self.flows and not self.sent_eoi and (
+            not self.gate or self.has_no_code(self.gate.handler))
+        narrow = self.gate and self.gate.attributes & GATE_TYPE_BITS in GATES_OF_16_BITS
+        if not (at_once or astray or narrow and not self.flows):
             return None
-        evidence = (f"The CPU took vector {self.last.number:#04x}, but "
-                    f"{self.gate_fault(self.gate, self.last.number, bool(astray))}.")
+        reason = self.gate_fault(self.gate, self.last.number, astray)
+        if astray and fault and not at_once and self.crashed:  # The crash may have hit the IDT.
+            reason = "its gate led to no handler. Check each part of the address in the gate"
+        evidence = f"The CPU took vector {self.last.number:#04x}, but {reason}."
         if self.fault:
-            evidence += f" It then raised: {self.fault.text}."
+            evidence += f" It then raised: {self.fault.text}, at {self.chart.name(self.fault.at)}."
         return Finding("bad-gate", "gate", evidence, True)
 
     def gate_fault(self, gate: Gate | None, vector: int, astray: bool) -> str:
@@ -108,8 +130,7 @@ class Path:
                            "pushed" + ", and end in `iretq`" * self.cpu.long_mode + ".", True)
         # Only the first ticks are suspect. A handler that has returned often is not to blame.
         young = len(self.chart.ticks(self.timer, self.chart.events)) < FEWEST_FOR_A_TREND
-        wild = not any(code) or self.chart.places.is_outside_code(self.fault.at)
-        if young and wild and self.ended and not self.flows:
+        if young and self.ended and not self.flows and self.has_no_code(self.fault.at):
             return Finding("bad-return", "return", f"After the handler's EOI the CPU went to "
                            f"{self.fault.at:#x}, where the kernel has no code, and raised: "
                            f"{self.fault.text}. Check the handler's pushes and pops, and that it "
@@ -188,6 +209,8 @@ class Path:
                        "8259, and holds back the slave. Write 0x20 to port 0x20 too.")
         if not waiting:
             return None
+        if self.is_in(self.tail[0]):
+            waiting += f" The CPU has not left the handler: it is at {self.chart.name(self.cpu.at)}."
         wrong = next((event.text for event in self.tail if event.kind == EOI), "")
         return Finding("no-eoi", "EOI", waiting + f" The handler sent only: {wrong}." * bool(wrong))
 

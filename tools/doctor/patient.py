@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from tools.emulators.qemu import Machine
+from tools.emulators.qemu import Machine, serial_unless_chosen
 from tools.emulators.run import video_for
 from tools.timeline.places import CLASS_64, ELF_MAGIC, segments_of_code
 
@@ -21,6 +21,7 @@ DISK_FORMATS = {(0, b"QFI\xfb"): "qcow2", (0, b"KDMV"): "vmdk", (64, b"\x7f\x10\
                 (510, b"\x55\xaa"): "raw"}
 FILE_OPTIONS = ("-initrd", "-bios", "-pflash", "-cdrom", "-hda", "-hdb", "-hdc", "-hdd", "-fda",
                 "-fdb")
+MEMORY = ["-m", "512"]  # MiB. Some kernels, such as xv6, assume more than QEMU's 128.
 NETWORK_OPTIONS = ("-nic", "-net", "-netdev")
 
 
@@ -67,8 +68,9 @@ def admit(file: Path, hardware: str, folder: Path) -> Patient:
     link = folder / "kernel"  # QEMU and GRUB split names at commas and blanks.
     link.symlink_to(file.resolve())
     kind, boot = way_to_boot(file, head, link)
-    machine = Machine(None if boot else link, video=video, hardware=shlex.join(boot + words),
-                      program="qemu-system-x86_64")
+    words += serial_unless_chosen(words, "null")  # A file could grow without a bound.
+    machine = Machine(None if boot else link, video=video, program="qemu-system-x86_64",
+                      hardware=shlex.join(MEMORY + boot + words))
     uefi = any(re.search("ovmf|edk2", word, re.IGNORECASE) for word in words)
     return Patient(kind, machine, link if head.startswith(ELF_MAGIC) else elf_inside(link), uefi)
 

@@ -3,10 +3,11 @@
 import json
 import textwrap
 
+from tools.doctor.chart import Chart
 from tools.doctor.examination import Diagnosis, keeps_its_setting
 from tools.doctor.links import LINKS, TIMER_NAMES, Path
 from tools.timeline.decoder import timed_by
-from tools.timeline.events import BLOCKED, EXCEPTION, LOST, REQUESTS, RESET, SOFTWARE, TAKE, Event
+from tools.timeline.events import BLOCKED, EXCEPTION, REQUESTS, RESET, SOFTWARE, TAKE, Event
 from tools.timeline.svg import as_svg
 from tools.timeline.text import as_text, sentence
 
@@ -17,6 +18,12 @@ LESSONS = {"masked": "02-interrupts", "interrupts-off": "02-interrupts",
            "fires-once": "12-one-shot-timers", "handler-too-slow": "05-a-faster-tick",
            "wrong-rate": "03-the-pit"}
 WIDTH, EVENTS_SHOWN, LONGEST_CHAIN, ROWS_SHOWN = 100, 16, 6, 6
+
+
+def progress(chart: Chart) -> str:
+    return f"{chart.elapsed_s} s of emulated time: " + (
+        f"the CPU is at {chart.name(chart.cpu.at)}" if chart.has_begun or not chart.in_firmware
+        else "the machine is starting")
 
 
 def states(path: Path, hz: float | None) -> dict[str, str]:
@@ -47,8 +54,8 @@ def states(path: Path, hz: float | None) -> dict[str, str]:
     if path.flows:
         found["return"] = "the kernel goes on between interrupts"
     if hz:
-        lost = sum(event.kind == LOST for event in path.requests)
-        found["rate"] = f"{hz:.2f} Hz" + f"; {lost} of {len(path.requests)} ticks lost" * bool(lost)
+        found["rate"] = (f"{hz:.2f} Hz"
+                         + f"; {path.lost} of {len(path.requests)} ticks lost" * bool(path.lost))
     return found
 
 
@@ -94,7 +101,8 @@ def text(diagnosis: Diagnosis) -> str:
         lines += ["The last events:", as_text(events, path.chart.places, EVENTS_SHOWN), ""]
     if path.crashed:
         lines += ["The chain that led to the reset:", *(f"  {step}" for step in chain(path)), ""]
-    if finding.cause == "unknown" and (rows := path.chart.recorder.screen_text()[-ROWS_SHOWN:]):
+    rows = path.chart.recorder.screen_text()[-ROWS_SHOWN:]
+    if rows and finding.cause in ("unknown", "interrupts-off"):  # They may tell of a panic.
         lines += ["The last rows on the screen:", *(f"  {row}" for row in rows), ""]
     found, broken = states(path, hz), False
     for link in LINKS:

@@ -126,7 +126,9 @@ class Decoder:
 
     def _acknowledge(self, vector: int) -> tuple[str, str, bool]:
         """Puts the vector in service. Returns its lane, its timer, and whether it needs no EOI."""
-        if lane := self.apic_requests.pop(vector, ""):
+        # A level-triggered pin asks again with no new rise, and a recorder may miss a rise.
+        routed = (irq_lane(irq) for irq in range(chips.PINS) if self.apic_vector(irq) == vector)
+        if lane := self.apic_requests.pop(vector, "") or next(routed, ""):
             self.lapic.in_service.add(vector)
             self._apic_lanes[vector] = lane
             irq = lane.removeprefix("IRQ")

@@ -11,9 +11,11 @@ from tools.timeline.events import (
 # The PIT, the RTC and the HPET have no trace events in every version. This one tells of each write
 # to any device, the screen too, so it can flood the log.
 EVERY_WRITE = "memory_region_ops_write"
+EVERY_LEVEL = ("pic_set_irq", "ioapic_set_irq")
+TAKEN = "Servicing hardware INT="
 # The pattern covers apic_mem_writel, and apic_register_write which replaced it in QEMU 9.
-TRACES = ("pic_set_irq", "pic_ioport_write", "ioapic_set_irq", "ioapic_mem_write",
-          "apic_local_deliver", "apic_*_write*", EVERY_WRITE)
+TRACES = (*EVERY_LEVEL, "pic_ioport_write", "ioapic_mem_write", "apic_local_deliver",
+          "apic_*_write*", EVERY_WRITE)
 
 HEX = "(?:0x)?([0-9a-f]+)"
 PATTERNS = {
@@ -25,7 +27,7 @@ PATTERNS = {
     "ioapic": rf"ioapic_mem_write .*? addr {HEX} .*? val {HEX}",
     "apic": rf"apic_(mem_writel|register_write register) {HEX} = {HEX}",
     "apic_timer": r"apic_local_deliver vector 0 ",
-    "irq": rf"Servicing hardware INT={HEX}",
+    "irq": TAKEN + HEX,
     "vector": rf" *\d+: v={HEX} e={HEX} i=(\d) .*? pc={HEX} SP=\w+:{HEX}(?: CR2={HEX})?",
     "idt": rf"IDT= +{HEX}",
     "reset": "Triple fault",

@@ -9,20 +9,21 @@ import re
 import socket
 import time
 from contextlib import contextmanager
-from typing import Iterator, NamedTuple, Sequence
+from typing import Callable, Iterator, NamedTuple, Sequence
 
-from tools.emulators.qemu import PATIENCE_S, POLL_S, Machine, Qemu
+from tools.emulators.qemu import PATIENCE_S, POLL_S, Machine, Qemu, QemuEnded
 from tools.timeline.events import Observation
-from tools.timeline.qemu_log import EVERY_WRITE, LogReader, log_arguments
+from tools.timeline.qemu_log import EVERY_LEVEL, EVERY_WRITE, TAKEN, LogReader, log_arguments
 
 LOG = "trace.log"
 WATCHDOG_PORT, STEP_S, LONGEST_SPAN_S = 0x443, 2, 30  # The IB700 counts 0 to 30 s, in steps of 2.
 MARK_TRACE = "monitor_protocol_event_queue"
 MARK = re.compile(f"{MARK_TRACE} .* rate=1000000000")  # QEMU's event WATCHDOG has this rate limit.
 LOG_BYTES = 8 << 20  # A span ends early when its log is this long. A vector takes about 1,500.
-MOST_FLOODS = 4
+MOST_FLOODS = 3
 # Intel 440FX, the register "SMRAM control" at offset 72h of the first PCI device.
 PCI_ADDRESS_PORT, SMRAM_ADDRESS, SMRAM_DATA_PORT, SMRAM_OPEN = 0xCF8, 0x80000070, 0xCFE, 0x4A
+KEYBOARD_DATA_PORT, KEYBOARD_COMMAND_PORT, AS_IF_FROM_KEYBOARD, ENTER = 0x60, 0x64, 0xD2, 0x1C
 TEXT_SCREEN, COLUMNS, ROWS = 0xB8000, 80, 25
 INTERRUPTS_ON, PROTECTED_MODE, LONG_MODE = 1 << 9, 1 << 0, 1 << 10  # in EFLAGS, CR0 and EFER
 
@@ -46,6 +47,11 @@ class Cpu(NamedTuple):
     registers: tuple[str, ...]  # the general ones
 
 
+def floods(trace: str, log: str) -> bool:
+    """Does this trace fill much of the log, and not only follow the interrupts that are taken?"""
+    return log.count(trace) > max(log.count("\n") / 10, 100 * log.count(TAKEN))
+
+
 class Recorder(Qemu):
     """The machine runs only during `record`. Its disks are never written to."""
 
@@ -53,6 +59,8 @@ class Recorder(Qemu):
         super().__init__(machine, [
             "-S", "-no-shutdown", "-snapshot", "-device", "ib700", "-action", "watchdog=pause",
             "-machine", "smm=off", *log_arguments(LOG), "-trace", MARK_TRACE, *arguments])
+        self.fatal = ""  # If the guest made QEMU give up: the reason, and then the registers.
+        self.meanwhile: Callable[[], None] = lambda: None  # It is called often during a span.
         self._reader = LogReader()
         self._floods = self._skip_us = 0
         # Each write to the screen would take a line of the log, and far longer than a
@@ -68,27 +76,56 @@ class Recorder(Qemu):
     def __enter__(self) -> "Recorder":
         return self
 
+    def _run(self, log_bytes: int) -> str:
+        """Lets the machine run until it stops, and returns its status."""
+        log, give_up = self.folder / LOG, time.monotonic() + PATIENCE_S
+        try:
+            if self.qmp("query-status")["status"] != "shutdown":
+                self.qmp("cont")
+            while (status := self.qmp("query-status")["status"]) == "running":
+                if log.stat().st_size > log_bytes or time.monotonic() > give_up:
+                    self.qmp("stop")
+                self.meanwhile()
+                time.sleep(POLL_S)
+        except QemuEnded as ending:
+            if not (fatal := re.search("qemu: fatal: (.*)", str(ending), re.DOTALL)):
+                raise
+            self.fatal, status = fatal[1], "shutdown"
+        return str(status)
+
+    def monitor(self, line: str) -> str:
+        return "" if self.fatal else super().monitor(line)
+
+    def read_memory(self, address: int, size: int) -> bytes:
+        return b"" if self.fatal else super().read_memory(address, size)
+
     def record(self, seconds: int = STEP_S, log_bytes: int = LOG_BYTES) -> Span:
         """`seconds` must be even, and at most LONGEST_SPAN_S."""
-        log = self.folder / LOG
         self.monitor(f"o /b {WATCHDOG_PORT:#x} {(LONGEST_SPAN_S - seconds) // STEP_S}")
-        self.qmp("cont")
-        give_up = time.monotonic() + PATIENCE_S
-        while (status := self.qmp("query-status")["status"]) == "running":
-            if log.stat().st_size > log_bytes or time.monotonic() > give_up:
-                self.qmp("stop")
-            time.sleep(POLL_S)
-        text = log.read_text(errors="replace")
-        log.unlink()
+        status = self._run(log_bytes)
+        text = (self.folder / LOG).read_text(errors="replace")
+        (self.folder / LOG).unlink()
         self.monitor(f"logfile {LOG}")
         marks = list(MARK.finditer(text)) if status == "watchdog" else []
         end = text.rfind("\n", 0, marks[-1].start()) + 1 if marks else len(text)
-        if len(text) > log_bytes and text.count(EVERY_WRITE) * 2 > text.count("\n"):
+        if len(text) > log_bytes and floods(EVERY_WRITE, text):
             self._floods += 1
             if not self.sees_every_write:
-                self.monitor(f"trace-event {EVERY_WRITE} off")
+                self._trace_less(text)
         return Span(list(self._reader.read(text[:end])), seconds if marks else None,
                     list(self._reader.read(text[end:])), status)
+
+    def _trace_less(self, flood: str) -> None:
+        """QEMU also logs the level of a UART's line at each byte, though the level stays."""
+        self.monitor(f"trace-event {EVERY_WRITE} off")
+        if floods(EVERY_LEVEL[0], flood):
+            for trace in EVERY_LEVEL:
+                self.monitor(f"trace-event {trace} off")
+
+    def press_enter(self) -> None:
+        """QEMU takes no key while the machine is stopped, but the 8042 can be told to make one up."""
+        self.monitor(f"o /b {KEYBOARD_COMMAND_PORT:#x} {AS_IF_FROM_KEYBOARD:#x}")
+        self.monitor(f"o /b {KEYBOARD_DATA_PORT:#x} {ENTER:#x}")
 
     def skip_at_most(self, microseconds: int) -> None:
         """While the CPU halts, QEMU skips to the next deadline of any of its timers. The RTC and
@@ -129,7 +166,7 @@ class Recorder(Qemu):
         self.monitor("gdbserver none")
 
     def cpu(self) -> Cpu:
-        dump = self.monitor("info registers")
+        dump = self.fatal or self.monitor("info registers")
 
         def field(pattern: str) -> int:
             match = re.search(rf"\b{pattern}([0-9a-f]+)", dump)

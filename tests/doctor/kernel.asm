@@ -170,6 +170,12 @@ main:
     poke LAPIC_AT + 0x3E0, 3
     poke LAPIC_AT + 0x320, VECTOR | LAPIC
 %endif
+%ifdef FLOOD_FIRST
+    mov ecx, 500000
+.flood:
+    out 0x80, al
+    loop .flood
+%endif
 %ifdef RTC
     outb 0x70, 0x0A
     outb 0x71, 0x29
@@ -211,7 +217,7 @@ idle:
     inc byte [0xB8000]
     mov dx, 0x3F8
     out dx, al
-    spin 50
+    spin 200
 %elifdef BUSY
     spin 1000
 %else

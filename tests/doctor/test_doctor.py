@@ -50,6 +50,7 @@ BROKEN = [
     (f"{PERIODIC} MASKS=0xFFFF", "no-eoi", "11-apics"),
     (f"{RTC} READ_C", "no-eoi", "0xa0"),
     (f"{RTC} READ_C SLAVE_EOI NO_EOI", "no-eoi", "holds back the slave"),
+    ("MODE=0 FLOOD_FIRST", "fires-once", "mode 0"),
     ("MODE=0", "fires-once", "mode 0"),
     (f"LAPIC=0 {APIC}", "fires-once", "one-shot"),
     (f"{RTC} SLAVE_EOI", "fires-once", "register C"),

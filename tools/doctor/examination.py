@@ -2,6 +2,7 @@
 counts only when it has held for several spans in a row."""
 
 import math
+import time
 from typing import NamedTuple
 
 from tools.doctor.chart import Chart, vector_of
@@ -11,6 +12,7 @@ from tools.timeline.timers import LARGEST_DIVISOR, PIT_HZ
 
 MOST_SPANS = 40
 SPANS_IF_SETTLED, SPANS_IF_BUSY = 2, 6
+SPARE_HOST_S = 4  # While the user has waited less than this, a busy kernel gets more spans.
 TICKS_FOR_A_RATE = 200  # One tick more or less is then 0.5%.
 RATE_TOLERANCE = 0.02
 FEW_PLACES, PROBE_LOG_BYTES = 8, 64 << 10
@@ -67,15 +69,22 @@ def starved(path: Path) -> Finding | None:
                    + ". Do less in the handler, or lower the rate.")
 
 
+def may_get_further(path: Path, finding: Finding) -> bool:
+    """Could a kernel that computes for long still set its timer, unmask it, or run `sti`?"""
+    if finding == SOUND:
+        return not path.chart.is_idle and path.timer not in path.chart.timers_set
+    return not path.chart.is_idle and finding.cause not in ("vector-clash", "bad-return", "no-eoi")
+
+
 def spans_needed(path: Path, finding: Finding) -> int:
     chart = path.chart
-    if finding == SOUND:  # A kernel may lose ticks only while it starts. Halted time is cheap.
-        return SPANS_IF_BUSY if path.lost else SPANS_IF_SETTLED + chart.cpu.halted
     if finding.cause == "unknown" and not path.last and not chart.cpu.halted:
         return MOST_SPANS
-    if chart.is_idle or finding.cause in ("vector-clash", "bad-return", "no-eoi"):
-        return SPANS_IF_SETTLED + (finding.cause == "unknown")
-    return SPANS_IF_BUSY if chart.has_begun else MOST_SPANS
+    if may_get_further(path, finding):
+        return SPANS_IF_BUSY if chart.has_begun else MOST_SPANS
+    if finding == SOUND:  # A kernel may lose ticks only while it starts. Halted time is cheap.
+        return SPANS_IF_BUSY if path.lost else SPANS_IF_SETTLED + chart.cpu.halted
+    return SPANS_IF_SETTLED + (finding.cause == "unknown")
 
 
 def span_for(path: Path, finding: Finding, hz: float | None, exact: bool) -> int:
@@ -92,7 +101,8 @@ def span_for(path: Path, finding: Finding, hz: float | None, exact: bool) -> int
 def diagnose(chart: Chart, wanted_hz: float | None) -> Diagnosis:
     seconds, log_bytes, streak = STEP_S, LOG_BYTES, 0
     before: object = None
-    for _ in range(MOST_SPANS):
+    hurry_at = time.monotonic() + SPARE_HOST_S
+    for spans_left in reversed(range(MOST_SPANS)):
         chart.watch(seconds, log_bytes)
         path = Path(chart)
         finding, (hz, exact) = path.examine(), rate(path)
@@ -109,7 +119,8 @@ def diagnose(chart: Chart, wanted_hz: float | None) -> Diagnosis:
             # It works so far. Its rate needs one more span, with more time or a longer log.
             log_bytes = 8 * LOG_BYTES
         elif streak >= spans_needed(path, finding):
-            break
+            if not (spans_left and may_get_further(path, finding) and time.monotonic() < hurry_at):
+                break
         seconds = span_for(path, finding, hz, exact) if streak else STEP_S
     else:
         if finding.cause != "unknown":
@@ -127,13 +138,14 @@ def wrong_rate(path: Path, hz: float | None, wanted: float | None) -> Finding | 
         return Finding("unknown", "rate", "The interrupts come too fast for the doctor to time.")
     if abs(hz - wanted) <= RATE_TOLERANCE * wanted:
         return None
-    evidence = f"The rate is {hz:.2f} Hz, not {wanted:g} Hz. {path.chip.setting()}."
+    evidence = f"The rate is {hz:.2f} Hz, not {wanted:g} Hz. {path.setting()}."
     if path.lost:
         evidence += (f" {path.lost} of {len(path.requests)} requests were lost, because interrupts "
                      "stayed off or the EOI came late.")
     elif path.timer == "pit":
         evidence += " " + divisor_hint(path.chips.pit.channels[0].divisor, wanted,
-                                       "pit" in path.chart.timers_set)
+                                       "pit" in path.chart.timers_set
+                                       or not path.chart.recorder.sees_every_write)
     return Finding("wrong-rate", "rate", evidence)
 
 

@@ -49,6 +49,13 @@ class Path:
         self.fault = next((event for event in self.tail if event.kind == EXCEPTION), None)
         self.frame_bytes = 40 if self.cpu.long_mode else 12  # what the CPU pushes in ring 0
 
+    def setting(self) -> str:
+        if self.chart.recorder.sees_every_write or self.timer == "lapic":
+            return self.chip.setting()
+        if self.timer == "pit":
+            return f"PIT channel 0: mode {self.chips.pit.channels[0].mode}"
+        return f"{self.chip.setting()} (as last seen, before the kernel's writes flooded the log)"
+
     def examine(self) -> Finding:
         return (self.given_up() or self.clash() or self.bad_entry() or self.faulty_return()
                 or self.sinking_stack() or (SOUND if self.flows else None) or self.stopped()
@@ -96,7 +103,9 @@ class Path:
         if not (at_once or astray or narrow and not self.flows):
             return None
         reason = self.gate_fault(self.gate, self.last.number, astray)
-        if astray and fault and not at_once and self.crashed:  # The crash may have hit the IDT.
+        went_there = fault and self.gate and fault.at == self.gate.handler
+        if astray and self.crashed and not (at_once or went_there):
+            # The crash may have overwritten the IDT, so the gate is no evidence now.
             reason = "its gate led to no handler. Check each part of the address in the gate"
         evidence = f"The CPU took vector {self.last.number:#04x}, but {reason}."
         if self.fault:
@@ -255,9 +264,9 @@ class Path:
                            "read. Read that register in the handler.")
         set_again = any(event.kind == TIMER for event in history)
         if self.last and not self.chip.periodic and not set_again:
-            return Finding("fires-once", "timer", f"{self.chip.setting()}. It fired, and was not "
+            return Finding("fires-once", "timer", f"{self.setting()}. It fired, and was not "
                            "set again. Choose a periodic mode, or set it in the handler.")
-        return Finding("unknown", "timer", f"{self.chip.setting()}. But {name} raised no request.")
+        return Finding("unknown", "timer", f"{self.setting()}. But {name} raised no request.")
 
     def undelivered(self) -> Finding:
         if reason := self.blocked_by():

@@ -31,10 +31,8 @@ def states(path: Path, hz: float | None) -> dict[str, str]:
     chart, found = path.chart, {}
     vector = path.chips.apic_vector(path.irq)
     if chart.requests(path.timer, chart.events) or path.timer in chart.timers_set:
-        found["timer"] = path.chip.setting()
-        if not chart.recorder.sees_every_write and path.timer != "lapic":
-            found["timer"] += " (as last seen, before the kernel's writes flooded the log)"
-        elif path.timer not in chart.timers_set:
+        found["timer"] = path.setting()
+        if path.timer not in chart.timers_set and chart.recorder.sees_every_write:
             found["timer"] += " (as the firmware left it)"
     if "timer" in found and not path.blocked_by():
         if path.irq is not None and vector is None:

@@ -12,8 +12,9 @@ from contextlib import contextmanager
 from typing import Callable, Iterator, NamedTuple, Sequence
 
 from tools.emulators.qemu import PATIENCE_S, POLL_S, Machine, Qemu, QemuEnded
-from tools.timeline.events import Observation
+from tools.timeline.events import Observation, Write
 from tools.timeline.qemu_log import EVERY_LEVEL, EVERY_WRITE, TAKEN, LogReader, log_arguments
+from tools.timeline.timers import PIT_CONTROL, PIT_PORTS
 
 LOG = "trace.log"
 WATCHDOG_PORT, STEP_S, LONGEST_SPAN_S = 0x443, 2, 30  # The IB700 counts 0 to 30 s, in steps of 2.
@@ -24,6 +25,7 @@ MOST_FLOODS = 3
 # Intel 440FX, the register "SMRAM control" at offset 72h of the first PCI device.
 PCI_ADDRESS_PORT, SMRAM_ADDRESS, SMRAM_DATA_PORT, SMRAM_OPEN = 0xCF8, 0x80000070, 0xCFE, 0x4A
 KEYBOARD_DATA_PORT, KEYBOARD_COMMAND_PORT, AS_IF_FROM_KEYBOARD, ENTER = 0x60, 0x64, 0xD2, 0x1C
+READ_BACK_STATUS_0, CONTROL_WORD_BITS = 0xE2, 0x3F  # Intel 8254
 TEXT_SCREEN, COLUMNS, ROWS = 0xB8000, 80, 25
 INTERRUPTS_ON, PROTECTED_MODE, LONG_MODE = 1 << 9, 1 << 0, 1 << 10  # in EFLAGS, CR0 and EFER
 
@@ -70,7 +72,7 @@ class Recorder(Qemu):
 
     @property
     def sees_every_write(self) -> bool:
-        """False once the guest has flooded the log. The PIT, RTC and HPET are then not followed."""
+        """False once the guest has flooded the log. Writes to the timers are then not seen."""
         return self._floods < MOST_FLOODS
 
     def __enter__(self) -> "Recorder":
@@ -112,8 +114,16 @@ class Recorder(Qemu):
             self._floods += 1
             if not self.sees_every_write:
                 self._trace_less(text)
-        return Span(list(self._reader.read(text[:end])), seconds if marks else None,
-                    list(self._reader.read(text[end:])), status)
+        seen, after = list(self._reader.read(text[:end])), list(self._reader.read(text[end:]))
+        if not self.sees_every_write and not self.fatal:
+            after.append(self._pit_mode())
+        return Span(seen, seconds if marks else None, after, status)
+
+    def _pit_mode(self) -> Write:
+        """The PIT can tell its last control word, though not its divisor."""
+        self.monitor(f"o /b {PIT_CONTROL:#x} {READ_BACK_STATUS_0:#x}")
+        status = int(self.monitor(f"i /b {PIT_PORTS.start:#x}").partition("=")[2], 16)
+        return Write(PIT_CONTROL, status & CONTROL_WORD_BITS)
 
     def _trace_less(self, flood: str) -> None:
         """QEMU also logs the level of a UART's line at each byte, though the level stays."""

@@ -49,6 +49,9 @@
 %ifndef DIVISOR
   %define DIVISOR 11932
 %endif
+%ifndef COUNT
+  %define COUNT 625000
+%endif
 %ifndef PIN
   %define PIN 2
 %endif
@@ -73,7 +76,7 @@ TABLES equ 0x200000
 %endmacro
 %macro set_timer 0
   %ifdef LAPIC
-    poke LAPIC_AT + 0x380, 625000
+    poke LAPIC_AT + 0x380, COUNT
   %else
     outb 0x43, 0x30 | MODE << 1
     outb 0x40, DIVISOR & 0xFF

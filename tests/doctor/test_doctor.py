@@ -16,6 +16,7 @@ RTC = "RTC VECTOR=0x28 MASKS=0xFEFB"
 SOUND = [
     ("", "pit", 100), ("MODE=3 BUSY", "pit", 100), ("BIOS_RATE", "pit", 18.2065),
     ("ICW4=3 NO_EOI", "pit", 100), ("MODE=0 SET_AGAIN", "pit", 100), ("HIGH", "pit", 100),
+    (f"LAPIC=0 SET_AGAIN COUNT=50000000 {APIC}", "lapic", 1.25),
     ("LATE_START", "pit", 100), ("WORK=140000", "pit", 100), ("FLOOD", "pit", 100),
     (f"IOAPIC {APIC}", "pit", 100), (f"{PERIODIC} {APIC} LONG", "lapic", 100),
     (f"LAPIC=0 SET_AGAIN {APIC}", "lapic", 100), ("HPET=0x14C", "hpet", 100),

@@ -33,10 +33,20 @@ def keeps_its_setting(path: Path) -> bool:
     return abs(len(path.requests) - path.chip.hz * path.chart.seconds) <= 1
 
 
+def echoes(path: Path) -> bool:
+    """On exact time, QEMU's periodic HPET may raise a request twice (see docs/machines.md). That is
+    not the kernel's fault."""
+    if path.timer != "hpet" or not path.chip.hz or not path.chart.recorder.sees_every_write:
+        return False
+    return len(path.requests) > path.chip.hz * (path.chart.seconds or math.inf) + 1
+
+
 def rate(path: Path) -> tuple[float | None, bool]:
     """The rate of the interrupts that the CPU took, and whether it is known to 1%."""
     if not path.flows or path.chart.in_firmware:
         return None, False
+    if echoes(path) and path.chip.hz and path.chart.seconds:
+        return min(path.chip.hz, len(path.ticks) / path.chart.seconds), True
     if keeps_its_setting(path) and path.chip.hz:
         if abs(len(path.requests) - len(path.ticks)) <= 1:
             return path.chip.hz, True
@@ -45,7 +55,10 @@ def rate(path: Path) -> tuple[float | None, bool]:
                     len(path.ticks) >= TICKS_FOR_A_RATE)
     if path.chart.seconds is None:
         return None, False
-    return len(path.ticks) / path.chart.seconds, len(path.ticks) >= TICKS_FOR_A_RATE / 2
+    counted = len(path.ticks) / path.chart.seconds
+    # A slow one-shot timer has too few ticks to count. Its delay is more exact, if the count agrees.
+    agrees = path.chip.hz and abs(counted - path.chip.hz) <= 1 / path.chart.seconds
+    return path.chip.hz if agrees else counted, len(path.ticks) >= TICKS_FOR_A_RATE * 3 / 4
 
 
 def starved(path: Path) -> Finding | None:
@@ -106,13 +119,13 @@ def diagnose(chart: Chart, wanted_hz: float | None) -> Diagnosis:
         chart.watch(seconds, log_bytes)
         path = Path(chart)
         finding, (hz, exact) = path.examine(), rate(path)
-        now = (path.timer, finding.cause, path.chip.periodic and path.chip.hz)
-        telling = ((chart.has_begun or not chart.in_firmware)
-                   and (chart.seconds or len(chart.recent) > TICKS_FOR_A_RATE))
-        streak = (streak * (now == before) + 1) if telling else 0
-        before = now
         if finding.final or chart.status == "shutdown":
             return Diagnosis(path, finding, None)
+        if chart.recorder.flooded or not chart.seconds and len(chart.recent) <= TICKS_FOR_A_RATE:
+            continue  # The span was too short to tell anything.
+        now = (path.timer, finding.cause, path.chip.periodic and path.chip.hz)
+        streak = streak * (now == before) + 1 if chart.has_begun or not chart.in_firmware else 0
+        before = now
         if finding == SOUND and streak >= SPANS_IF_SETTLED and (starving := starved(path)):
             return Diagnosis(path, starving, hz)
         if finding == SOUND and not exact and streak == SPANS_IF_SETTLED:

@@ -63,6 +63,7 @@ class Recorder(Qemu):
             "-machine", "smm=off", *log_arguments(LOG), "-trace", MARK_TRACE, *arguments])
         self.fatal = ""  # If the guest made QEMU give up: the reason, and then the registers.
         self.meanwhile: Callable[[], None] = lambda: None  # It is called often during a span.
+        self.flooded = False  # Did the last span end early, with a log of little use?
         self._reader = LogReader()
         self._floods = self._skip_us = 0
         # Each write to the screen would take a line of the log, and far longer than a
@@ -110,10 +111,7 @@ class Recorder(Qemu):
         self.monitor(f"logfile {LOG}")
         marks = list(MARK.finditer(text)) if status == "watchdog" else []
         end = text.rfind("\n", 0, marks[-1].start()) + 1 if marks else len(text)
-        if len(text) > log_bytes and floods(EVERY_WRITE, text):
-            self._floods += 1
-            if not self.sees_every_write:
-                self._trace_less(text)
+        self._stem_flood(text if len(text) > log_bytes else "")
         seen, after = list(self._reader.read(text[:end])), list(self._reader.read(text[end:]))
         if not self.sees_every_write and not self.fatal:
             after.append(self._pit_mode())
@@ -125,12 +123,16 @@ class Recorder(Qemu):
         status = int(self.monitor(f"i /b {PIT_PORTS.start:#x}").partition("=")[2], 16)
         return Write(PIT_CONTROL, status & CONTROL_WORD_BITS)
 
-    def _trace_less(self, flood: str) -> None:
-        """QEMU also logs the level of a UART's line at each byte, though the level stays."""
-        self.monitor(f"trace-event {EVERY_WRITE} off")
-        if floods(EVERY_LEVEL[0], flood):
-            for trace in EVERY_LEVEL:
-                self.monitor(f"trace-event {trace} off")
+    def _stem_flood(self, full_log: str) -> None:
+        """A lost write is lost for good, so that trace is given up late. A level is logged at each
+        access to a UART or a disk, even if it stays. That trace rests for one span."""
+        writes, levels = floods(EVERY_WRITE, full_log), floods(EVERY_LEVEL[0], full_log)
+        self.flooded = writes or levels
+        self._floods += writes
+        if not self.sees_every_write:
+            self.monitor(f"trace-event {EVERY_WRITE} off")
+        for trace in EVERY_LEVEL:
+            self.monitor(f"trace-event {trace} {'off' if levels else 'on'}")
 
     def press_enter(self) -> None:
         """QEMU takes no key while the machine is stopped, but the 8042 can be told to make one up."""

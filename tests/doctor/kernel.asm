@@ -241,6 +241,12 @@ handler:
     outb 0x70, 0x0C
     in al, 0x71
 %endif
+%ifdef PRINT
+    push edx
+    mov dx, 0x3F8
+    times PRINT out dx, al
+    pop edx
+%endif
 %ifdef WORK
     spin WORK
 %endif

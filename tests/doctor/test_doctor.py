@@ -57,6 +57,7 @@ BROKEN = [
     (f"{RTC} SLAVE_EOI", "fires-once", "register C"),
     ("WORK=200000", "handler-too-slow", "never runs again"),
     ("MODE=0 SET_AGAIN WORK_AFTER_EOI=200000", "handler-too-slow", "never runs again"),
+    ("PRINT=300 WORK=200000", "handler-too-slow", "never runs again"),
     ("NEST WORK_AFTER_EOI=200000", "handler-too-slow", "stack grows"),
     ("DIVISOR=0x9C2E", "wrong-rate", "swapped"),
     ("DIVISOR=11600", "wrong-rate", "102.86 Hz"),
@@ -112,7 +113,8 @@ def test_a_loader_gets_its_key_and_the_bios_ticks_are_not_the_kernels(tmp_path):
 
 
 @pytest.mark.parametrize("content, arguments, words", [
-    (b"", [], "no kernel"), (b"int main;\n" * 99, [], "no kernel"), (b"\x7fELF\x01", [], "cut short"),
+    (b"", [], "no kernel"), (b"int main;\n" * 99, [], "no kernel"),
+    (b"\x7fELF\x01", [], "cut short"),
     (b"", ["--hz=fast"], "HZ=fast"), (b"", ["--hz=0"], "HZ=0"),
     (b"", ["--hardware=-nic user"], "no network")])
 def test_bad_input_is_refused(tmp_path, content, arguments, words):

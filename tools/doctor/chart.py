@@ -65,8 +65,8 @@ class Chart:
         if self._uefi and self._uefi_idt is None:  # UEFI sets timers long before it takes a tick.
             self._forget()
         # SYSLINUX takes interrupts in protected mode, and hands them on to the BIOS's handler.
-        before = self._bios_ticks
-        self._bios_ticks = int.from_bytes(self.recorder.read_memory(BIOS_TICKS_ADDRESS, 4), "little")
+        before, counter = self._bios_ticks, self.recorder.read_memory(BIOS_TICKS_ADDRESS, 4)
+        self._bios_ticks = int.from_bytes(counter, "little")
         ticks = len(self.ticks("pit", self.recent))
         if (self.chips.master.base == BIOS_VECTOR_BASE and self.status != "shutdown"
                 and not self.in_firmware and 0 < ticks <= self._bios_ticks - before <= 2 * ticks):
@@ -99,7 +99,7 @@ class Chart:
 
     @property
     def has_begun(self) -> bool:
-        """Has the kernel come as far as its interrupts? Before that it may unpack itself for long."""
+        """Has the kernel come as far as its interrupts? It may first unpack itself for long."""
         return bool(self.timers_set) or any(event.kind in (SETUP, TAKE) for event in self.events)
 
     @staticmethod

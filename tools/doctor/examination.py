@@ -15,7 +15,7 @@ SPANS_IF_SETTLED, SPANS_IF_BUSY = 2, 6
 SPARE_HOST_S = 4  # While the user has waited less than this, a busy kernel gets more spans.
 TICKS_FOR_A_RATE = 200  # One tick more or less is then 0.5%.
 RATE_TOLERANCE = 0.02
-FEW_PLACES, PROBE_LOG_BYTES = 8, 64 << 10
+FEW_PLACES, MOST_PROBES, PROBE_LOG_BYTES = 8, 8, 64 << 10
 
 
 class Diagnosis(NamedTuple):
@@ -26,7 +26,7 @@ class Diagnosis(NamedTuple):
 
 def keeps_its_setting(path: Path) -> bool:
     """Did a periodic timer raise as many requests as its setting says, give or take one?"""
-    if not path.chip.periodic or not path.chip.hz:
+    if not path.chip.periodic or not path.chip.hz or not path.requests:
         return False
     if path.chart.seconds is None:
         return path.chart.recorder.sees_every_write or path.timer == "lapic"
@@ -56,7 +56,7 @@ def rate(path: Path) -> tuple[float | None, bool]:
     if path.chart.seconds is None:
         return None, False
     counted = len(path.ticks) / path.chart.seconds
-    # A slow one-shot timer has too few ticks to count. Its delay is more exact, if the count agrees.
+    # A slow one-shot timer has too few ticks to count. Its delay is more exact, if both agree.
     agrees = path.chip.hz and abs(counted - path.chip.hz) <= 1 / path.chart.seconds
     return path.chip.hz if agrees else counted, len(path.ticks) >= TICKS_FOR_A_RATE * 3 / 4
 
@@ -68,18 +68,21 @@ def starved(path: Path) -> Finding | None:
     places = {vector_of(tick).at or 0 for tick in path.ticks}
     if len(places) > FEW_PLACES:
         return None
+    found: list[int | None] = []
     with chart.recorder.breakpoints(sorted(places)):
-        span = chart.recorder.record(STEP_S, PROBE_LOG_BYTES)
-    later = [event for seen in span.seen + span.after if (event := chart.chips.feed(seen))]
-    chart.events += later
-    found = [tick.at for tick in chart.ticks(path.timer, later)]
+        for _ in range(MOST_PROBES):  # A handler that prints much can fill a probe's log.
+            span = chart.recorder.record(STEP_S, PROBE_LOG_BYTES)
+            later = [event for seen in span.seen + span.after if (event := chart.chips.feed(seen))]
+            chart.events += later
+            found += [tick.at for tick in chart.ticks(path.timer, later)]
+            if span.status in ("debug", "shutdown") or len(found) > 1:
+                break
     if span.status == "debug" or len(found) < 2 or not places.issuperset(found):
         return None
-    lost = path.lost
-    return Finding("handler-too-slow", "handler", "When the handler returns, the next request waits "
-                   f"already. The interrupted code, at {chart.name(found[-1])}, never runs again"
-                   + f", and {lost / len(path.requests):.0%} of the ticks are lost" * bool(lost)
-                   + ". Do less in the handler, or lower the rate.")
+    losses = f", and {path.lost} of {len(path.requests)} ticks were lost" * bool(path.lost)
+    return Finding("handler-too-slow", "handler", "When the handler returns, the next request "
+                   f"waits already. The interrupted code, at {chart.name(found[-1])}, never runs "
+                   f"again{losses}. Do less in the handler, or lower the rate.")
 
 
 def may_get_further(path: Path, finding: Finding) -> bool:
@@ -138,7 +141,8 @@ def diagnose(chart: Chart, wanted_hz: float | None) -> Diagnosis:
     else:
         if finding.cause != "unknown":
             finding = Finding("unknown", "", f"The kernel did not settle in {chart.elapsed_s} s of "
-                              f"emulated time. At the end: {finding.evidence or 'its timer worked.'}")
+                              "emulated time. At the end: "
+                              + (finding.evidence or "its timer worked."))
     if finding == SOUND:
         finding = wrong_rate(path, hz, wanted_hz) or SOUND
     return Diagnosis(path, finding, hz)

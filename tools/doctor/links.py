@@ -127,16 +127,17 @@ class Path:
         if astray:
             return f"its gate points to {gate.handler:#x}, where the kernel has no code"
         return (f"it could not enter {self.chart.name(gate.handler)} through selector "
-                f"{gate.selector:#04x}. Check that selector in the GDT that is loaded, and the stack")
+                f"{gate.selector:#04x}. Check that selector in the loaded GDT, and the stack")
 
     def faulty_return(self) -> Finding | None:
         if not self.fault or self.fault.at is None:
             return None
         code = self.chart.recorder.read_virtual(self.fault.at, 2)
         if code.lstrip(SIZE_PREFIXES).startswith(IRET):
-            return Finding("bad-return", "return", f"The `iret` at {self.chart.name(self.fault.at)} "
-                           f"raised: {self.fault.text}. The handler must pop exactly what it "
-                           "pushed" + ", and end in `iretq`" * self.cpu.long_mode + ".", True)
+            return Finding("bad-return", "return",
+                           f"The `iret` at {self.chart.name(self.fault.at)} raised: "
+                           f"{self.fault.text}. The handler must pop exactly what it pushed"
+                           + ", and end in `iretq`" * self.cpu.long_mode + ".", True)
         # Only the first ticks are suspect. A handler that has returned often is not to blame.
         young = len(self.chart.ticks(self.timer, self.chart.events)) < FEWEST_FOR_A_TREND
         if young and self.ended and not self.flows and self.has_no_code(self.fault.at):
@@ -163,8 +164,8 @@ class Path:
                 return Finding("bad-return", "return", f"Each tick leaves {step} bytes on the "
                                "stack. The handler must end in `iret`, not in `ret`.", True)
             return Finding("handler-too-slow", "handler", "Each tick interrupts the handler of the "
-                           f"tick before it, and the stack grows by {step} bytes. The handler turns "
-                           "interrupts on, and does not return within one period.", True)
+                           f"tick before it, and the stack grows by {step} bytes. The handler "
+                           "turns interrupts on, and does not return within one period.", True)
         return None
 
     def stopped(self) -> Finding | None:
@@ -207,8 +208,8 @@ class Path:
         waiting = ""
         if self.irq is None or not self.through_pic():
             if any(each >> 4 >= self.last.number >> 4 for each in self.chips.lapic.in_service):
-                waiting = (f"Vector {max(self.chips.lapic.in_service):#04x} stays in service in the "
-                           "local APIC. Write 0 to its EOI register, at offset 0xb0.")
+                waiting = (f"Vector {max(self.chips.lapic.in_service):#04x} stays in service in "
+                           "the local APIC. Write 0 to its EOI register, at offset 0xb0.")
         elif self.irq in self.chips.pic_of(self.irq).in_service:
             pic = self.chips.pic_of(self.irq)
             waiting = (f"{self.lane} stays in service in the {pic.name}. Write 0x20 to port "
@@ -219,7 +220,7 @@ class Path:
         if not waiting:
             return None
         if self.is_in(self.tail[0]):
-            waiting += f" The CPU has not left the handler: it is at {self.chart.name(self.cpu.at)}."
+            waiting += f" The CPU is still in the handler, at {self.chart.name(self.cpu.at)}."
         wrong = next((event.text for event in self.tail if event.kind == EOI), "")
         return Finding("no-eoi", "EOI", waiting + f" The handler sent only: {wrong}." * bool(wrong))
 
@@ -281,8 +282,8 @@ class Path:
                                "Look for a `cli` with no `sti` after it, or for saved flags that "
                                "lack IF." if self.last else "Run `sti` once the IDT is ready."))
         if self.chips.lapic.in_service or self.chips.master.in_service:
-            return Finding("no-eoi", "EOI", "Another interrupt stays in service, and holds back the "
-                           "timer's. Its handler must send an EOI.")
+            return Finding("no-eoi", "EOI", "Another interrupt stays in service, and holds back "
+                           "the timer's. Its handler must send an EOI.")
         return Finding("masked", "controller", "IF is 1 and no mask is set, but the request does "
                        "not reach this CPU. Check the destination and the delivery mode of its "
                        "APIC entry, and that the local APIC is enabled.")

@@ -47,13 +47,16 @@ def hardware_words(hardware: str) -> list[str]:
     def full(name: str) -> str:
         return str(Path(name).expanduser().resolve()) if Path(name).expanduser().is_file() else name
 
+    def full_match(name: re.Match[str]) -> str:
+        return full(name[0])
+
     words = shlex.split(hardware)
     for index, (option, word) in enumerate(zip(words, words[1:]), 1):
         if option.replace("--", "-") in NETWORK_OPTIONS and word != "none":
             raise RuntimeError(f"HARDWARE={hardware}: the doctor gives a kernel no network. "
                                "For a card with no cable, use -device alone.")
         words[index] = (full(word) if option in FILE_OPTIONS else
-                        re.sub(r"(?<=\bfile=)[^,]+", lambda name: full(name[0]), word))
+                        re.sub(r"(?<=\bfile=)[^,]+", full_match, word))
     return words
 
 

@@ -45,7 +45,8 @@ def states(path: Path, hz: float | None) -> dict[str, str]:
     if path.last:
         found["interrupt flag"] = "the CPU took the interrupt"
     if path.gate and (path.ended or not path.fault):
-        found["gate"] = f"selector {path.gate.selector:#04x}, attributes {path.gate.attributes:#04x}"
+        found["gate"] = (f"selector {path.gate.selector:#04x}, "
+                         f"attributes {path.gate.attributes:#04x}")
         found["handler"] = chart.name(path.gate.handler)
     if path.last and (path.ended or path.flows):
         found["EOI"] = "automatic" if path.tail[0].ended else "sent"
@@ -69,7 +70,10 @@ def events_to_show(diagnosis: Diagnosis) -> list[Event]:
         while events and not (events[-1].kind in REQUESTS and events[-1].timer == path.timer):
             events.pop()
         del events[-1:]
-    return timed_by(path.timer, events) if keeps_its_setting(path) else events
+    # Requests mark time only if each one is in the log. QEMU's RTC and HPET may leave some out.
+    marks_time = (path.timer in ("pit", "lapic") and path.chart.recorder.missed_nothing
+                  and keeps_its_setting(path))
+    return timed_by(path.timer, events) if marks_time else events
 
 
 def chain(path: Path) -> list[str]:

@@ -82,7 +82,7 @@ class Decoder:
         if pic.masks(irq):
             return f"the {pic.name}'s mask is {pic.mask:#04x}, which masks IRQ{irq}"
         if pic is self.slave and self.master.masks(chips.CASCADE_IRQ):
-            return f"the master 8259's mask is {self.master.mask:#04x}, which masks the slave (IRQ2)"
+            return f"the master 8259's mask is {self.master.mask:#04x} and masks the slave (IRQ2)"
         if self.lapic.registers[chips.LVT_LINT0] & MASKED:
             return "the local APIC masks LINT0, where the 8259's requests arrive"
         return ""

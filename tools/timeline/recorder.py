@@ -64,10 +64,12 @@ class Recorder(Qemu):
         self.fatal = ""  # If the guest made QEMU give up: the reason, and then the registers.
         self.meanwhile: Callable[[], None] = lambda: None  # It is called often during a span.
         self.flooded = False  # Did the last span end early, with a log of little use?
+        self.missed_nothing = True
         self._reader = LogReader()
         self._floods = self._skip_us = 0
-        # Each write to the screen would take a line of the log, and far longer than a
-        # write to RAM. This screen is never shown, so the chipset puts RAM at its addresses.
+        # Each write to the screen would take a line of the log, and far longer than a write to
+        # RAM. This screen is never shown, so the chipset puts RAM at its addresses. That RAM is
+        # meant for the firmware's SMM code, which is why the machine has no SMM.
         self.monitor(f"o /w {PCI_ADDRESS_PORT:#x} {SMRAM_ADDRESS:#x}")
         self.monitor(f"o /b {SMRAM_DATA_PORT:#x} {SMRAM_OPEN:#x}")
 
@@ -129,13 +131,14 @@ class Recorder(Qemu):
         writes, levels = floods(EVERY_WRITE, full_log), floods(EVERY_LEVEL[0], full_log)
         self.flooded = writes or levels
         self._floods += writes
+        self.missed_nothing &= self.sees_every_write and not levels
         if not self.sees_every_write:
             self.monitor(f"trace-event {EVERY_WRITE} off")
         for trace in EVERY_LEVEL:
             self.monitor(f"trace-event {trace} {'off' if levels else 'on'}")
 
     def press_enter(self) -> None:
-        """QEMU takes no key while the machine is stopped, but the 8042 can be told to make one up."""
+        """QEMU takes no key while the machine is stopped, but the 8042 can make one up."""
         self.monitor(f"o /b {KEYBOARD_COMMAND_PORT:#x} {AS_IF_FROM_KEYBOARD:#x}")
         self.monitor(f"o /b {KEYBOARD_DATA_PORT:#x} {ENTER:#x}")
 
@@ -150,7 +153,8 @@ class Recorder(Qemu):
             self.qmp("object-del", id="metronome")
         else:
             return
-        self.monitor(f"object_add filter-buffer,id=metronome,netdev=nowhere,interval={microseconds}")
+        self.monitor("object_add filter-buffer,id=metronome,netdev=nowhere,"
+                     f"interval={microseconds}")
         self._skip_us = microseconds
 
     @contextmanager
@@ -194,7 +198,8 @@ class Recorder(Qemu):
         """The rows of the text screen that are not blank."""
         cells = self.read_memory(TEXT_SCREEN, 2 * COLUMNS * ROWS)[::2]
         text = re.sub(rb"[^ -~]", b" ", cells).decode()
-        return [row for at in range(0, len(text), COLUMNS) if (row := text[at:at + COLUMNS].strip())]
+        rows = (text[at:at + COLUMNS].strip() for at in range(0, len(text), COLUMNS))
+        return [row for row in rows if row]
 
     def read_virtual(self, address: int, size: int) -> bytes:
         """Memory as the CPU sees it now, through its page tables. Empty if it is not mapped."""

@@ -147,6 +147,13 @@ main:
     mov dword [idt + VECTOR * GATE_BYTES + 2], SELECTOR | ATTRIBUTES << 24
     shr eax, 16
     mov [idt + VECTOR * GATE_BYTES + 6], ax
+%ifdef FAST_PIT                     ; a second timer, with a handler of its own
+    mov eax, pit_handler
+    mov [idt + BASE * 8], ax
+    mov dword [idt + BASE * 8 + 2], SELECTOR | ATTRIBUTES << 24
+    shr eax, 16
+    mov [idt + BASE * 8 + 6], ax
+%endif
 %ifndef NO_LIDT
     lidt [idt_pointer]
 %endif
@@ -179,6 +186,11 @@ main:
     out 0x80, al
     loop .flood
 %endif
+%ifdef FAST_PIT
+    outb 0x43, 0x34
+    outb 0x40, 0
+    outb 0x40, 16
+%endif
 %ifdef RTC
     outb 0x70, 0x0A
     outb 0x71, 0x29
@@ -196,6 +208,10 @@ main:
 .wait:
     sub dword [esp], 1
     jnz .wait
+%endif
+%ifdef MASK_LATE                    ; LINT0, when a request waits already
+    spin 200000
+    poke LAPIC_AT + 0x350, 0x10700
 %endif
 %ifdef CRASH
     ud2
@@ -269,6 +285,12 @@ handler:
     pop AX_
 %endif
     RETURN
+
+pit_handler:
+    push AX_
+    outb 0x20, 0x20
+    pop AX_
+    IRET_
 
 align 8
 gdt:

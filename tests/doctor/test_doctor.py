@@ -16,6 +16,7 @@ RTC = "RTC VECTOR=0x28 MASKS=0xFEFB"
 SOUND = [
     ("", "pit", 100), ("MODE=3 BUSY", "pit", 100), ("BIOS_RATE", "pit", 18.2065),
     ("ICW4=3 NO_EOI", "pit", 100), ("MODE=0 SET_AGAIN", "pit", 100), ("HIGH", "pit", 100),
+    (f"{PERIODIC} VECTOR=0x30 APIC_EOI FAST_PIT", "lapic", 100),
     (f"LAPIC=0 SET_AGAIN COUNT=50000000 {APIC}", "lapic", 1.25),
     ("LATE_START", "pit", 100), ("WORK=140000", "pit", 100), ("FLOOD", "pit", 100),
     (f"IOAPIC {APIC}", "pit", 100), (f"{PERIODIC} {APIC} LONG", "lapic", 100),
@@ -25,6 +26,7 @@ SOUND = [
 BROKEN = [
     ("MASKS=0xFFFF", "masked", "mask is 0xff"),
     ("POKE=0xFEE00350 VALUE=0x10700", "masked", "LINT0"),
+    ("MASK_LATE", "masked", "LINT0 is masked while"),
     (f"IOAPIC PIN=0 {APIC}", "masked", "pin 2"),
     (f"LAPIC=0x30000 {APIC}", "masked", "bit 16"),
     (f"{PERIODIC} {APIC} POKE=0xFEE00080 VALUE=0x20", "masked", "task priority"),
@@ -49,6 +51,7 @@ BROKEN = [
     ("RETURN=ret STI_IN_LOOP", "bad-return", "8 bytes"),
     ("NO_EOI", "no-eoi", "master 8259"),
     (f"{PERIODIC} MASKS=0xFFFF", "no-eoi", "11-apics"),
+    (f"{PERIODIC} VECTOR=0x30 FAST_PIT", "no-eoi", "local APIC"),
     (f"{RTC} READ_C", "no-eoi", "0xa0"),
     (f"{RTC} READ_C SLAVE_EOI NO_EOI", "no-eoi", "holds back the slave"),
     ("MODE=0 FLOOD_FIRST", "fires-once", "mode 0"),

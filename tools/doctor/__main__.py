@@ -55,9 +55,9 @@ def main() -> int:
         patient = admit(Path(arguments.kernel), arguments.hardware, Path(folder))
         print(f"Examining {arguments.kernel}, {patient.kind}.", flush=True)
         with Recorder(patient.machine) as recorder:
-            chart = Chart(recorder, Places(patient.elf), patient.uefi)
+            chart = Chart(recorder, Places(patient.elf), patient.uefi, wanted_hz)
             recorder.meanwhile = progress
-            diagnosis = diagnose(chart, wanted_hz)
+            diagnosis = diagnose(chart)
             print(f"\n{report.text(diagnosis)}")
         results.write_text(report.as_json(diagnosis))
         picture.write_text(report.picture(diagnosis), encoding="utf-8")

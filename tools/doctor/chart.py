@@ -5,13 +5,14 @@ from typing import NamedTuple
 
 from tools.timeline.decoder import Decoder
 from tools.timeline.events import (
-    EOI, EXCEPTION, REQUESTS, SETUP, TAKE, TIMER, Event, Observation, Vector)
+    EOI, EXCEPTION, LOST, REQUESTS, SETUP, TAKE, TIMER, Event, Observation, Vector)
 from tools.timeline.exceptions import RESERVED_VECTORS
 from tools.timeline.places import Places
 from tools.timeline.recorder import LOG_BYTES, STEP_S, Recorder
 
 BIOS_TICKS_ADDRESS, BIOS_VECTOR_BASE = 0x46C, 0x08
 SKIPS_IN_A_PERIOD, SHORTEST_SKIP_US = 4, 30
+RATE_TOLERANCE = 0.02
 LOCAL_BYTES = 128  # at the top of the stack, where a loop may keep its counter
 MOST_EVENTS = 200_000  # Older ones are forgotten.
 
@@ -28,7 +29,9 @@ def vector_of(event: Event) -> Vector:
 
 
 class Chart:
-    def __init__(self, recorder: Recorder, places: Places, uefi: bool) -> None:
+    def __init__(self, recorder: Recorder, places: Places, uefi: bool,
+                 wanted_hz: float | None) -> None:
+        self.wanted_hz = wanted_hz
         self.recorder, self.places, self.chips = recorder, places, Decoder()
         self.events: list[Event] = []  # since the firmware's last interrupt
         self.recent: list[Event] = []  # those of the last span
@@ -117,24 +120,35 @@ class Chart:
                 return self.events[index:]
         return []
 
+    def _is_in_trouble(self, timer: str) -> bool:
+        """Did its last interrupt end in an exception's handler, or are all its requests lost? The
+        second does not count for the PIT, which many kernels use only while they start."""
+        tail = self.since_last_tick(timer)[:2]
+        if tail and (vector_of(tail[0]).number < RESERVED_VECTORS or tail[-1].kind == EXCEPTION):
+            return True
+        kinds = {event.kind for event in self.recent if event.timer == timer}
+        return timer != "pit" and kinds == {LOST}
+
     def timer(self) -> str:
-        """The timer to follow. First comes one whose interrupt ends in an exception's handler. Then
-        one that the kernel has set, one that works, a periodic one, and the one used last."""
+        """The timer to follow. First comes one that is in trouble. Then one that the kernel has
+        set, one that works, one at the wanted rate, a periodic one, and the one used last."""
         last_use = {event.timer: index for index, event in enumerate(self.events)
                     if event.kind in (TAKE, TIMER)}
+        hpet = self.chips.hpet
 
         def rank(timer: str) -> tuple[int, ...]:
-            tail = self.since_last_tick(timer)[:2]
-            harms = any(event.kind == EXCEPTION for event in tail) or any(
-                vector_of(tick).number < RESERVED_VECTORS for tick in tail[:1])
             chip, ticks = self.chips.timers[timer], len(self.ticks(timer, self.recent))
-            hpet = self.chips.hpet
             runs = hpet.interrupts or hpet.legacy if timer == "hpet" else bool(chip.hz)
             works = ticks > 1
-            return (harms, timer in self.timers_set and runs or works and timer != "pit", works,
-                    works and chip.periodic, ticks, last_use.get(timer, -1) if runs else -2)
+            return (self._is_in_trouble(timer),
+                    timer in self.timers_set and runs or works and timer != "pit", works,
+                    works and self.is_wanted(chip.hz), works and chip.periodic, ticks,
+                    last_use.get(timer, -1) if runs else -2)
 
         return max(self.chips.timers, key=rank)
+
+    def is_wanted(self, hz: float | None) -> bool:
+        return bool(hz and self.wanted_hz and abs(hz / self.wanted_hz - 1) <= RATE_TOLERANCE)
 
     def gate(self, vector: int) -> Gate | None:
         """None if the gate lies past the IDT's limit, or in memory that is not mapped."""

@@ -14,7 +14,6 @@ MOST_SPANS = 40
 SPANS_IF_SETTLED, SPANS_IF_BUSY = 2, 6
 SPARE_HOST_S = 4  # While the user has waited less than this, a busy kernel gets more spans.
 TICKS_FOR_A_RATE = 200  # One tick more or less is then 0.5%.
-RATE_TOLERANCE = 0.02
 FEW_PLACES, MOST_PROBES, PROBE_LOG_BYTES = 8, 8, 64 << 10
 
 
@@ -114,7 +113,7 @@ def span_for(path: Path, finding: Finding, hz: float | None, exact: bool) -> int
     return min(LONGEST_SPAN_S, STEP_S * math.ceil(wanted / STEP_S))
 
 
-def diagnose(chart: Chart, wanted_hz: float | None) -> Diagnosis:
+def diagnose(chart: Chart) -> Diagnosis:
     seconds, log_bytes, streak = STEP_S, LOG_BYTES, 0
     before: object = None
     hurry_at = time.monotonic() + SPARE_HOST_S
@@ -144,17 +143,16 @@ def diagnose(chart: Chart, wanted_hz: float | None) -> Diagnosis:
                               "emulated time. At the end: "
                               + (finding.evidence or "its timer worked."))
     if finding == SOUND:
-        finding = wrong_rate(path, hz, wanted_hz) or SOUND
+        finding = wrong_rate(path, hz) or SOUND
     return Diagnosis(path, finding, hz)
 
 
-def wrong_rate(path: Path, hz: float | None, wanted: float | None) -> Finding | None:
-    if not wanted:
+def wrong_rate(path: Path, hz: float | None) -> Finding | None:
+    wanted = path.chart.wanted_hz
+    if not wanted or path.chart.is_wanted(hz):
         return None
     if not hz:
         return Finding("unknown", "rate", "The interrupts come too fast for the doctor to time.")
-    if abs(hz - wanted) <= RATE_TOLERANCE * wanted:
-        return None
     evidence = f"The rate is {hz:.2f} Hz, not {wanted:g} Hz. {path.setting()}."
     if path.lost:
         evidence += (f" {path.lost} of {len(path.requests)} requests were lost, because interrupts "

@@ -13,6 +13,8 @@ TIMER_NAMES = {"pit": "the PIT", "hpet": "the HPET", "lapic": "the APIC timer", 
 GATE_PRESENT, GATE_TYPE_BITS, INTERRUPT_OR_TRAP_GATE = 0x80, 0x1F, (0x0E, 0x0F)
 GATES_OF_16_BITS = (0x06, 0x07)
 IRET, SIZE_PREFIXES = b"\xcf", b"\x66\x48"
+BIOS_DATA_END = 0x500  # A small number that is taken for a return address leads here.
+NO_VECTOR = 0xFFFFFFFF
 DELIVERY_FAULTS = (8, 10, 11, 12, 13, 14)
 FEWEST_FOR_A_TREND, NEARBY_BYTES = 8, 32
 
@@ -140,7 +142,8 @@ class Path:
                            + ", and end in `iretq`" * self.cpu.long_mode + ".", True)
         # Only the first ticks are suspect. A handler that has returned often is not to blame.
         young = len(self.chart.ticks(self.timer, self.chart.events)) < FEWEST_FOR_A_TREND
-        if young and self.ended and not self.flows and self.has_no_code(self.fault.at):
+        wild = self.fault.at < BIOS_DATA_END or self.has_no_code(self.fault.at)
+        if young and wild and self.ended and not self.flows:
             return Finding("bad-return", "return", f"After the handler's EOI the CPU went to "
                            f"{self.fault.at:#x}, where the kernel has no code, and raised: "
                            f"{self.fault.text}. Check the handler's pushes and pops, and that it "
@@ -172,6 +175,13 @@ class Path:
         """A reset, a power-off or an exception that the links before it do not explain."""
         faults = [event for event in self.tail or self.chart.events if event.kind == EXCEPTION]
         when = "after the timer's last interrupt" if self.last else "before any timer interrupt"
+        if any(e.kind == TAKE and vector_of(e).number == NO_VECTOR for e in self.chart.events):
+            why = (" QEMU delivers a vector that does not exist, if LINT0 is masked while a "
+                   "request waits there. To stop using the 8259s, mask them first.")
+            if reason := self.blocked_by():
+                return Finding("masked", "controller",
+                               f"The request cannot reach the CPU: {reason}.{why}", True)
+            return Finding("unknown", "", why.strip(), True)
         if self.crashed:
             return Finding("unknown", "", f"The CPU reset {when}, and the timer's path does not "
                            "explain that. See the chain of exceptions.", True)

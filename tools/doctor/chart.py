@@ -120,14 +120,14 @@ class Chart:
                 return self.events[index:]
         return []
 
-    def _is_in_trouble(self, timer: str) -> bool:
-        """Did its last interrupt end in an exception's handler, or are all its requests lost? The
+    def _trouble(self, timer: str) -> tuple[bool, bool]:
+        """Did its last interrupt end in an exception's handler? Are all its requests lost? The
         second does not count for the PIT, which many kernels use only while they start."""
         tail = self.since_last_tick(timer)[:2]
-        if tail and (vector_of(tail[0]).number < RESERVED_VECTORS or tail[-1].kind == EXCEPTION):
-            return True
+        faults = bool(tail) and (vector_of(tail[0]).number < RESERVED_VECTORS
+                                 or tail[-1].kind == EXCEPTION)
         kinds = {event.kind for event in self.recent if event.timer == timer}
-        return timer != "pit" and kinds == {LOST}
+        return faults, timer != "pit" and kinds == {LOST}
 
     def timer(self) -> str:
         """The timer to follow. First comes one that is in trouble. Then one that the kernel has
@@ -140,7 +140,7 @@ class Chart:
             chip, ticks = self.chips.timers[timer], len(self.ticks(timer, self.recent))
             runs = hpet.interrupts or hpet.legacy if timer == "hpet" else bool(chip.hz)
             works = ticks > 1
-            return (self._is_in_trouble(timer),
+            return (*self._trouble(timer),
                     timer in self.timers_set and runs or works and timer != "pit", works,
                     works and self.is_wanted(chip.hz), works and chip.periodic, ticks,
                     last_use.get(timer, -1) if runs else -2)

@@ -190,7 +190,7 @@ void time_chips_watch(void)
         mend_timers();
         fpu_restore(&state);
     }
-    share_extend_rest(clock_ns() - start_ns);
+    share_add_kernels_time(clock_ns() - start_ns);
 }
 
 /* ---- At boot ---- */

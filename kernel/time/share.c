@@ -98,8 +98,10 @@ bool share_end_call(uint64_t now_ns)
     return false;
 }
 
-void share_extend_rest(uint64_t ns)
+/* Handlers can cause many rounds of the watchdog, so this time counts as theirs. */
+void share_add_kernels_time(uint64_t ns)
 {
+    share.unpaid_ns += ns;
     share.rest_end_ns += ns;
     share.measured_until_ns += ns;
 }

@@ -21,7 +21,7 @@ uint64_t share_calls_began_ns(void);
 bool share_end_call(uint64_t now_ns);
 
 /* The kernel has just used `ns`, so the main program did not get it. A rest gets longer. */
-void share_extend_rest(uint64_t ns);
+void share_add_kernels_time(uint64_t ns);
 
 /* The main program sleeps until `deadline`. Right after that time the stretches are kept short.
  * The sleeper clears the flag when it has finished. */

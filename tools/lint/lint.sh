@@ -60,7 +60,8 @@ tidy_with_newlib() (
     tidy "$for_pc -std=gnu11 -isystem $headers" "${with_newlib[@]}"
 )
 
-on_host=(tests/unit/'*.c' tests/fuzz/'*.c' tools/bench/{host_tsc,linux_lateness}.c
+on_host=(tests/unit/'*.c' tests/fuzz/'*.c' tests/laws/{generated_pc,on_simulated_pc,selftest}.c
+    tools/bench/{host_tsc,linux_lateness}.c
     tools/{pictures/sprite_bmp,emulators/stepper}.c)
 programs=(docs/'*.c' examples/'*.c' sdk/'*.c' tests/boot/programs/'*.c')
 with_newlib=(sdk/newlib/'*.c' tests/boot/programs/{with_newlib,exit_in_handler}.c)

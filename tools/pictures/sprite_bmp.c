@@ -1,5 +1,6 @@
-/* The kernel's BMP decoder as a filter on the host: `sprite_bmp SIZE <FILE`. tools/pictures/sprite_read.py
- * builds it for one picture, whose width and height it gives as the decoder's limits.
+/* The kernel's BMP decoder as a filter on the host: `sprite_bmp SIZE <FILE`.
+ * tools/pictures/sprite_read.py builds it for one picture, whose width and height it gives as the
+ * decoder's limits.
  *
  * Writes a byte that says whether the picture has alpha, then its pixels as blue, green, red and
  * alpha. For a file that is refused, writes the reason instead and exits with 1. */

@@ -43,7 +43,8 @@ class Decoder:
         if isinstance(seen, Switch):
             before, self._thread = self._thread, seen.thread
             text = "a switch of threads: " * bool(before) + f"{seen.thread} runs"
-            return Event(SWITCH, seen.thread, text, seen, seen.ns) if before != seen.thread else None
+            switch = Event(SWITCH, seen.thread, text, seen, seen.ns)
+            return switch if before != seen.thread else None
         return Event(RESET, CPU, "triple fault: the CPU resets", seen, seen.ns, trouble=True)
 
     def pic_of(self, irq: int) -> chips.Pic:

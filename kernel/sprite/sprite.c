@@ -12,8 +12,7 @@
 #define WHITE 0xFFFFFF
 
 /* The colours of the pictures in a program's folder: how many there are, then each as 0xRRGGBB.
- * tools/pictures/sprite_folder.py writes this array. If there are no pictures, its address is NULL.
- */
+ * tools/pictures/sprite_folder.py writes this array. With no pictures, its address is NULL. */
 extern const uint32_t timer18_picture_colors[] __attribute__((weak));
 
 static uint8_t pool[4 * SPRITE_MAX_WIDTH * SPRITE_MAX_HEIGHT];

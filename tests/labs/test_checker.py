@@ -40,6 +40,19 @@ def test_an_error_after_a_byte_order_mark_names_the_students_own_file(judged, tm
     assert said.startswith(f"{tmp_path}/idt.asm:2: error")
 
 
+@pytest.mark.parametrize("confine, encoding, end", [(False, "utf-16", ""), (True, "utf-8", "\x1a")])
+def test_an_answer_builds_as_windows_or_dos_saved_it(build, tmp_path, confine, encoding, end):
+    if problem := confine and confinement_problem():
+        pytest.skip(problem)
+    texts = with_start("idt", "idt.c", '#include "mine.h"')
+    (tmp_path / "mine.h").write_text("")
+    files = [tmp_path / name for name in ("idt.c", "idt.asm")]
+    for file in files:
+        file.write_text(texts[file.name] + end, encoding, newline="\r\n")
+    builder = Builder(build, tmp_path / "out", confine)
+    assert builder.kernel(LABS["idt"], files, with_probe=True).exists() and not builder.messages
+
+
 @pytest.mark.parametrize("name, header", [
     ("divisor", "drivers/pit.h"), ("fps", "kernel/time/fps_window.h")])
 def test_an_answer_with_an_old_include_line_is_told_so(judged, name, header):

@@ -1,6 +1,5 @@
 """Compiles an answer and links it into the tiny kernel. mk/lab.mk has compiled everything else."""
 
-import codecs
 import os
 import re
 from pathlib import Path
@@ -13,6 +12,7 @@ from tools.lab.includes import own_headers, require_own_work
 from tools.lab.lab import Lab
 from tools.lab.linking import HEADERS, STAND_INS, linking
 from tools.lab.machine import KERNEL_MEMORY
+from tools.lab.saved_text import plain_text
 from tools.lab.symbols import end_of_memory
 
 # docs/labs.md states these limits, and those of sandbox.py.
@@ -104,15 +104,15 @@ class Builder:
         require(file.stat().st_size <= SOURCE_MB << 20, f"{source} is larger than {SOURCE_MB} MB",
                 "is it the right file?")
         name = f"./{source}" if str(source).startswith(("-", "@")) else str(source)  # no flag
+        name = self._as_plain_text(name)
+        # A tool must be told where the answer's own headers are, because it may be given a copy.
+        beside = "labs" if self._confine else file.parent
         if source.suffix.lower() == ".asm":
             output = self._output / "student-asm.o"
-            # Unlike GCC, NASM does not look beside the source for an included file by itself.
-            beside = "labs" if self._confine else file.parent
             command = ["nasm", "-f", "elf32", "-g", "-F", "dwarf", f"-I{beside}/"]
-            name = self._without_byte_order_mark(name)
         else:
             output = self._output / "student.o"
-            command = [*self._compile, *STUDENT_FLAGS, "-pipe", "-c", "-x", "c"]
+            command = [*self._compile, *STUDENT_FLAGS, f"-iquote{beside}", "-pipe", "-c", "-x", "c"]
             command += (CHECKED_INDEXES + GUARDS) * with_probe
         readable = {header: header for pattern in HEADERS for header in ROOT.glob(pattern)}
         if self._confine:  # The answer appears where its student wrote it.
@@ -137,14 +137,14 @@ class Builder:
             require(renamed.succeeded, *failure(""))
         return output
 
-    def _without_byte_order_mark(self, name: str) -> str:
-        """Windows' editors may start a file with this mark. GCC skips it, but NASM needs a copy."""
-        text = (ROOT / name).read_bytes()
-        if not text.startswith(codecs.BOM_UTF8):
+    def _as_plain_text(self, name: str) -> str:
+        """The name of the file itself, or of a copy that the tools can read."""
+        saved = (ROOT / name).read_bytes()
+        if (text := plain_text(saved)) == saved:
             return name
-        copy = self._output / "unmarked" / Path(name).name
+        copy = self._output / "plain" / Path(name).name
         copy.parent.mkdir(exist_ok=True)
-        copy.write_bytes(text.removeprefix(codecs.BOM_UTF8))
+        copy.write_bytes(text)
         return str(copy)
 
     def _run(self, command: Sequence[str | Path], readable: dict[Path, Path]) -> sandbox.Ran:

@@ -12,6 +12,7 @@ from typing import Sequence
 from tools.lab.catalog import ROOT, blank_of
 from tools.lab.includes import own_headers
 from tools.lab.lab import Lab
+from tools.lab.saved_text import plain_text
 
 
 def add_to_zip(archive: zipfile.ZipFile, name: str, file: Path, mode: int = 0o644) -> None:
@@ -25,7 +26,7 @@ def state_of(source: Path, task: str) -> str:
     """An editor that only changes the line ends or the blanks leaves a task blank."""
     if not source.is_file():
         return "missing"
-    words, blank = (file.read_text("utf-8-sig", "replace").split()
+    words, blank = (plain_text(file.read_bytes()).split()
                     for file in (source, ROOT / blank_of(task)))
     return "still blank" if words in (blank, []) else "written"
 

@@ -45,6 +45,8 @@ def found(tmp_path, files, as_folder=False):
     ("{} Li_31_assignsubmission_file_/fps.c", "{} Li (31)"),
     ("{} Li_31_assignsubmission_file_fps.c", "{} Li (31)"),
     ("{}_31_9000_fps-1.c", "{} (31)"), ("{}_LATE_31_9000_handin-2.zip", "{} (31)"),
+    ("{}_31_9000_fps-3f2b8c1e-9d4a-4e6b-8a1c-5d7e9f0a2b3c.c", "{} (31)"),
+    ("शर्मा{}_31_9000_fps+(1).c", "शर्मा{} (31)"), ("{}/fps.c.txt", "{}"),
     ("LATE_anon_{}_9000_fps.c", "anon ({})")])
 def test_every_form_of_a_class(tmp_path, form, student, wrapper, as_folder):
     names = ["ada", "Bob", "Zoë"]
@@ -81,6 +83,7 @@ def test_an_answer_that_is_not_marked_has_its_reason(tmp_path, files, words):
 
 @pytest.mark.parametrize("form, header", [
     ("{}/src/", "regs.h"), ("{}_", "regs.h"), ("{}_31_9000_", "regs.h"),
+    ("{}_31_9000_", "regs-3f2b8c1e-9d4a-4e6b-8a1c-5d7e9f0a2b3c.h"),
     ("{}_31_9000_", "regs-1.h"), ("{}_31_assignsubmission_file_", "regs.h")])
 def test_each_student_gets_only_their_own_headers(tmp_path, form, header):
     names = ["ada", "ada_li", "bob"]
@@ -89,6 +92,20 @@ def test_each_student_gets_only_their_own_headers(tmp_path, form, header):
     assert [{file.name: file.read_text() for file in (tmp_path / number).iterdir()}
             for number in "012"] == [
         *(dict.fromkeys(["fps.c", "regs.h", header], name) for name in names[:2]), {"fps.c": "bob"}]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp437"])
+def test_a_zip_need_not_say_how_its_names_are_encoded(tmp_path, encoding):
+    name = "Zoë".encode(encoding)
+    blank = "#" * len(name)
+    (tmp_path / "class.zip").write_bytes(
+        zipped({f"{blank}/fps.c": ""}).replace(blank.encode() + b"/", name + b"/"))
+    assert list(students.students_in(tmp_path / "class.zip")[0]) == ["Zoë"]
+
+
+def test_a_copy_that_windows_saved_is_the_same_answer(tmp_path):
+    assert found(tmp_path, {"ada/fps.c": "é\n", "ada/fps-1.c": "\ufeffé\r\n",
+                            "ada/fps-2.c": "é\r\n".encode("utf-16")}) == {"ada": "é\n"}
 
 
 def test_between_two_headers_there_is_no_guessing(tmp_path):
@@ -143,3 +160,4 @@ def test_a_name_stays_text_and_gets_a_file_of_its_own():
     taken = set()
     assert [feedback_name(name, taken) for name in names] == [
         "Ada.txt", "ada-2.txt", "_1.txt", "_1-2.txt", "_x.txt", "007.txt", "__1.txt", "___x.txt"]
+    assert feedback_name("शर्मा", taken) == "शर्मा.txt"

@@ -8,6 +8,7 @@ from typing import Iterable, Sequence
 
 from tools.lab.includes import OWN_HEADER
 from tools.lab.lab import Lab
+from tools.lab.saved_text import plain_text
 from tools.marking.files import MB, File, Refused, in_zip, is_litter
 from tools.marking.names import HEADER_COPY_SUFFIX, renamed_task_of, task_of
 
@@ -69,7 +70,7 @@ def course_files(files: Sequence[File]) -> set[tuple[str, ...]]:
 
 
 def text_of(task: str, candidates: Sequence[File], files: Sequence[File]) -> bytes:
-    """Copies with the same bytes are one answer. Between others there is no guessing."""
+    """Copies with the same lines are one answer. Between others there is no guessing."""
     if not candidates:
         old = [file.shown for file in files if renamed_task_of(file.path[-1]) == task]
         raise Refused(f"{task} is missing" + (
@@ -77,7 +78,7 @@ def text_of(task: str, candidates: Sequence[File], files: Sequence[File]) -> byt
     first = None
     for file in candidates:
         try:
-            text = file.read(MAX_ANSWER)
+            text = plain_text(file.read(MAX_ANSWER)).replace(b"\r\n", b"\n")
         except Refused as reason:
             raise Refused(f"{file.shown} {reason}") from reason
         if first not in (None, text):

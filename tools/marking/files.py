@@ -9,6 +9,7 @@ import os
 import stat
 import zipfile
 import zlib
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import IO, Callable, Iterator, NamedTuple
@@ -18,6 +19,8 @@ MB = 1_000_000
 LITTER = ("__macosx", ".ds_store", "thumbs.db", "desktop.ini")
 # All that Python's zipfile raises for a damaged or an encrypted archive.
 ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
+# Bits of a ZIP entry's flags.
+HAS_PASSWORD, NAME_IS_UTF8 = 1 << 0, 1 << 11
 
 
 class Refused(Exception):
@@ -72,18 +75,27 @@ def in_folder(top: Path) -> Iterator[File]:
                     yield File((*parts, ""), 0, partial(refuse, "is a folder"))
 
 
+def name_of(entry: zipfile.ZipInfo) -> str:
+    """Python reads a name without NAME_IS_UTF8 in DOS's code page 437. But many programs, such as
+    `zip`, write UTF-8 and leave that flag clear."""
+    if not entry.flag_bits & NAME_IS_UTF8:
+        with suppress(UnicodeError):
+            return entry.filename.encode("cp437").decode()
+    return entry.filename
+
+
 def in_zip(source: Path | IO[bytes]) -> Iterator[File]:
     try:
         archive = zipfile.ZipFile(source)
     except ZIP_ERRORS as error:
         raise Refused("is not a ZIP file, or is damaged") from error
     for entry in archive.infolist():
-        *folders, name = entry.filename.replace("\\", "/").split("/")
+        *folders, name = name_of(entry).replace("\\", "/").split("/")
         opener: Callable[[], IO[bytes]] = partial(archive.open, entry)
         # With the other methods, Python cannot bound the memory that one read takes.
         if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             opener = partial(refuse, "is packed by another method than ZIP's usual Deflate")
-        elif entry.flag_bits & 1:
+        elif entry.flag_bits & HAS_PASSWORD:
             opener = partial(refuse, "has a password")
         path = (*(folder for folder in folders if folder not in ("", ".", "..")), name)
         yield File(path, entry.file_size, opener)

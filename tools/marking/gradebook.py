@@ -41,7 +41,7 @@ def as_text(cell: str) -> str:
 
 def feedback_name(student: str, taken: set[str]) -> str:
     """Some file systems do not tell Ada from ada, so `taken` is in lower case."""
-    stem = re.sub(r"[^\w ()-]", "_", student)[:MAX_NAME]
+    stem = re.sub(r"[^\w ()\x80-\U0010ffff-]", "_", printable(student))[:MAX_NAME]
     names = chain([f"{stem}.txt"], (f"{stem}-{number}.txt" for number in count(2)))
     name = next(name for name in names if name.lower() not in taken)
     taken.add(name.lower())

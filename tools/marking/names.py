@@ -9,15 +9,18 @@ TASKS = {Path(file).name for lab in ALL_LABS for file in lab.files}
 # Such a file is not marked, because it needs more changes than its name: see CHANGELOG.md.
 NAMES_IN_1_2 = {"1_divisor.c": "divisor.c", "3_fps.c": "fps.c", "4_slow_ticks.c": "slowticks.c",
                 "5_retrace.c": "retrace.c", "6_calibration.c": "calibration.c"}
+# From the eighth copy of a name on, Canvas adds a UUID in place of a number.
+UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 # What browsers, file managers and Canvas add to a second copy: "pit (1).c", "pit - Copy.c".
-COPY_SUFFIX = re.compile(r"(?:[ _()\d-]|copy)*")
+COPY_SUFFIX = re.compile(rf"(?:[ _+()\d-]|copy)*(?:{UUID})?")
 # A header's own name may end in a digit, so less is taken off it: "regs-1.h" and "regs (1).h".
-HEADER_COPY_SUFFIX = re.compile(r"(-\d+| ?\(\d+\))(?=\.\w+$)")
+HEADER_COPY_SUFFIX = re.compile(rf"(-\d+|-{UUID}| ?\(\d+\))(?=\.\w+$)")
 
 
 def first_name(name: str, known: set[str]) -> str | None:
-    """The one of the known names that `name` is, in any letter case and with any COPY_SUFFIX."""
-    stem, _, ending = name.lower().rpartition(".")
+    """The one of the known names that `name` is, in any letter case and with any COPY_SUFFIX.
+    Notepad may add .txt to a name, and Windows then hides that ending."""
+    stem, _, ending = name.lower().removesuffix(".txt").rpartition(".")
     for candidate in known:
         start, _, wanted_ending = candidate.partition(".")
         if (ending == wanted_ending and stem.startswith(start)

@@ -16,8 +16,9 @@ MAX_CLASS_ZIP = 2000 * MB  # unpacked
 # "Ada Lovelace_31_assignsubmission_file" is a folder, or is followed by "_pit.c".
 MOODLE = re.compile(r"(?P<name>.+?)(_(?P<id>\d+))?_assignsubmission_[a-z]+(_(?P<file>.*))?")
 # "lovelaceada_LATE_31_9000_pit.c" has the student's number, and then the file's own number.
-CANVAS = re.compile(r"(?:LATE_)?(?P<name>\w+?)(_LATE)?_(?P<id>(?<=anon_)[^\W_]+|\d+)_"
-                    r"(\d+_|(?=(text|link)\.html$))(?P<file>.+)")
+# Beyond ASCII, a name may hold any character, because \w leaves out the vowels of Hindi or Thai.
+CANVAS = re.compile(r"(?:LATE_)?(?P<name>[\w\x80-\U0010ffff]+?)(_LATE)?_"
+                    r"(?P<id>(?<=anon_)[^\W_]+|\d+)_(\d+_|(?=(text|link)\.html$))(?P<file>.+)")
 # A loose file with such an ending is somebody's work, so it gets a row.
 WORK = re.compile(r"(?P<name>.+?)\.(zip|tar|tar\.\w+|tgz|7z|rar|c|asm)", re.IGNORECASE)
 

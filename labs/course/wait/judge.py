@@ -25,9 +25,11 @@ def signals(count: int) -> str:
     return {0: "no signal", 1: "1 signal"}.get(count, f"{count} signals")
 
 
-def told(states: str, left: int) -> str:
+def told(states: str, left: int, with_left: bool) -> str:
     threads = [f"{name} {WORDS[state]}" for name, state in zip("ABC", states) if state in WORDS]
     taken = f"more than {MANY} signals" if left > MANY else signals(left)
+    if threads and not with_left:
+        return ", ".join(threads)
     return ", ".join([*threads, f"calls with a past deadline then took {taken}"])
 
 
@@ -36,8 +38,10 @@ def look(boot: Boot, when: str, rule: str, *allowed: tuple[str, int]) -> tuple[s
     mistakes give the same outcome, so the hint gives the task's rule and guesses no cause."""
     step = record(boot, "look", when)
     found = "".join(STATES[step[thread]] for thread in "abc"), step["left"]
-    require(found in allowed, f"{when}: {told(*found)}",
-            f"{rule}. Expected: {'; or '.join(told(*outcome) for outcome in allowed)}")
+    with_left = any(left for _, left in (found, *allowed))  # If none is left or due, it is no clue.
+    expected = "; or ".join(told(*outcome, with_left) for outcome in allowed)
+    require(found in allowed, f"{when}: {told(*found, with_left)}",
+            f"{rule}. Expected: {expected}")
     return found
 
 

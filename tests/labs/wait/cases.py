@@ -21,7 +21,7 @@ MISTAKES = [
     # semaphore_wait
     ("took more than 300 signals", "semaphore->count--;", ""),
     ("whatever its deadline", "semaphore->count > 0", f"semaphore->count > 0 && {IN_TIME}"),
-    ("far deadline: A got false", SLEEP, ""),
+    ("far deadline: A got false with no signal", SLEEP, ""),
     ("never got any further", SLEEP, f"while (!self.has_signal && {IN_TIME}) {A_MOMENT_OPEN}"),
     ("lasts until its deadline", SLEEP, "thread_sleep_until(deadline - 1);"),
     ("the tick that reaches", SLEEP, f"if ({IN_TIME}) thread_sleep_until(deadline + 1);"),

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, Iterator
 
+from tools.pictures.sprite_decoder import decode_bmp
 from tools.pictures.sprite_header import (HEAD_SIZE, MAX_HEIGHT, MAX_WIDTH, Size, SpriteError,
                                           bmp_size, fits_kernel, identify)
 
@@ -29,6 +30,22 @@ def encode_bmp(size: Size, pixels: bytes, has_alpha: bool) -> bytes:
             + info.ljust(INFO_V4, b"\0") + pixels)
 
 
+def require_seen(pixels: bytes) -> None:
+    if max(pixels[3::4]) < LEAST_SEEN_ALPHA:
+        raise SpriteError("nothing of it would be seen: every pixel is more than half transparent")
+
+
+def pass_on(bmp: bytes) -> bytes:
+    """The kernel names any fault in the file, but says nothing of a picture that is not seen."""
+    try:
+        decoded = decode_bmp(bmp, (MAX_WIDTH, MAX_HEIGHT))
+    except SpriteError:
+        return bmp
+    if decoded:
+        require_seen(decoded[1])
+    return bmp
+
+
 def convert(stream: BinaryIO, source: Path) -> bytes:
     try:  # imported late, so that a small BMP works without Pillow
         from tools.pictures.sprite_read import read_picture
@@ -42,8 +59,7 @@ def convert(stream: BinaryIO, source: Path) -> bytes:
         print(f"sprite: {shown(source)}: scaled down from {width}x{height} to "
               f"{image.width}x{image.height} (the limit is {MAX_WIDTH}x{MAX_HEIGHT})")
     pixels = image.convert("RGBA").tobytes("raw", "BGRA")
-    if max(pixels[3::4]) < LEAST_SEEN_ALPHA:
-        raise SpriteError("nothing of it would be seen: every pixel is more than half transparent")
+    require_seen(pixels)
     return encode_bmp(image.size, pixels, image.mode != "RGB")
 
 
@@ -56,7 +72,7 @@ def make_sprite(source: Path) -> bytes:
         head = stream.read(HEAD_SIZE)
         stream.seek(0)
         if identify(head) == "BMP" and fits_kernel(bmp_size(head)):
-            return stream.read()  # the kernel reads it, and reports any fault in it
+            return pass_on(stream.read())
         return convert(stream, source)
 
 

@@ -110,6 +110,7 @@ def test_the_page_and_the_tool_refuse_a_picture_of_which_nothing_is_seen(page, t
         "keyed.png": (clear.convert("RGB"), {"transparency": BLUE}),
         "keyed.gif": (Image.new("P", (40, 40)), {"transparency": 0}),
         "faint.png": (Image.new("RGBA", (40, 40), BLUE + (127,)), {}),
+        "faint.bmp": (Image.new("RGBA", (40, 40), BLUE + (127,)), {}),
         "just-seen.png": (Image.new("RGBA", (40, 40), BLUE + (128,)), {}),
         "spare-byte.bmp": (clear.resize((300, 40)), {}),
     }

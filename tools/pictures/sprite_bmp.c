@@ -1,6 +1,5 @@
 /* The kernel's BMP decoder as a filter on the host: `sprite_bmp SIZE <FILE`.
- * tools/pictures/sprite_read.py builds it for one picture, whose width and height it gives as the
- * decoder's limits.
+ * tools/pictures/sprite_decoder.py builds it, and gives the largest width and height that it reads.
  *
  * Writes a byte that says whether the picture has alpha, then its pixels as blue, green, red and
  * alpha. For a file that is refused, writes the reason instead and exits with 1. */

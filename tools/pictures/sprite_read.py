@@ -1,19 +1,16 @@
 """Opens a user's picture as it is meant to be seen: upright, and either RGB or RGBA."""
 
 import struct
-import subprocess
-import tempfile
 import warnings
 from contextlib import suppress
-from pathlib import Path
 from typing import BinaryIO
 
 from PIL import Image, ImageOps, PngImagePlugin, UnidentifiedImageError
 
+from tools.pictures.sprite_decoder import decode_bmp
 from tools.pictures.sprite_header import (BMP_CORE, HEAD_SIZE, Size, SpriteError, bmp_size,
                                           check_megapixels, identify)
 
-ROOT = Path(__file__).resolve().parents[2]
 # Pillow has no one exception for bad data.
 BAD_DATA = (OSError, SyntaxError, ValueError, EOFError, IndexError, TypeError, struct.error)
 LEVELS_16_BIT = range(1 << 16)
@@ -23,17 +20,6 @@ BMP_VERSION_AT, BMP_CORE_PLANES_AT, BMP_PLANES_AT, BMP_COLORS_AT = 14, 22, 26, 4
 Image.MAX_IMAGE_PIXELS = None  # check_megapixels takes the place of Pillow's lower limit
 # Photoshop writes megabytes of XMP into a small PNG, and Pillow would give up at one.
 PngImagePlugin.MAX_TEXT_CHUNK = PngImagePlugin.MAX_TEXT_MEMORY = MAX_METADATA_MIB << 20
-
-
-def build_bmp_decoder(program: Path, size: Size) -> bool:
-    """False on a host that has no C compiler of its own."""
-    sources = [ROOT / "tools/pictures/sprite_bmp.c", *sorted(ROOT.glob("kernel/sprite/bmp*.c"))]
-    with suppress(OSError):
-        return subprocess.run(
-            ["cc", "-O1", f"-I{ROOT}", f"-I{ROOT}/include", "-Dtext_format=snprintf",
-             f"-DBMP_MAX_WIDTH={size[0]}", f"-DBMP_MAX_HEIGHT={size[1]}", *sources, "-o", program],
-            capture_output=True).returncode == 0
-    return False
 
 
 def forgive_counts(bmp: bytearray) -> None:
@@ -50,19 +36,17 @@ def read_bmp(stream: BinaryIO, size: Size) -> Image.Image:
     if min(size) <= 0:
         raise SpriteError(f"the BMP is damaged: its size is given as {size[0]}x{size[1]}")
     check_megapixels(size)
-    with tempfile.TemporaryDirectory() as folder:
-        program = Path(folder, "sprite_bmp")
-        if not build_bmp_decoder(program, size):
-            print("sprite: there is no working cc, so Pillow reads the BMP, and may lose its alpha "
-                  "or refuse it (Debian: gcc, libc6-dev)")
-            return read_with_pillow(stream, "BMP")
-        file = bytearray(stream.read())
-        forgive_counts(file)
-        result = subprocess.run([str(program), str(len(file))], input=file, capture_output=True)
-    if result.returncode:
-        raise SpriteError(result.stdout.decode() or "the BMP decoder was stopped")
-    mode, layout = ("RGBA", "BGRA") if result.stdout[0] else ("RGB", "BGRX")
-    return Image.frombytes(mode, size, result.stdout[1:], "raw", layout)
+    file = bytearray(stream.read())
+    forgive_counts(file)
+    decoded = decode_bmp(bytes(file), size)
+    if decoded is None:
+        print("sprite: there is no working cc, so Pillow reads the BMP, and may lose its alpha "
+              "or refuse it (Debian: gcc, libc6-dev)")
+        stream.seek(0)
+        return read_with_pillow(stream, "BMP")
+    has_alpha, pixels = decoded
+    mode, layout = ("RGBA", "BGRA") if has_alpha else ("RGB", "BGRX")
+    return Image.frombytes(mode, size, pixels, "raw", layout)
 
 
 def rescale_transparent_color(image: Image.Image) -> None:

@@ -67,6 +67,7 @@ def test_an_answer_with_an_old_include_line_is_told_so(judged, name, header):
     ('__asm__("hlt");', "halted for good in pit_interrupt"),
     ('for (;;) __asm__("sti; hlt");', "with interrupts on"),
     ("pit_ticks = frame->eip / pit_ticks;", "(divide error) came in pit_interrupt at pit.c:"),
+    ("pit_ticks = frame->eip % pit_ticks;", "can that code divide by 0"),
     ('static char none[6]; __asm__("lidt %0; int3" : : "m"(none));', "reset itself"),
     ("static volatile double x; x += 1;", "can you use integers?"),
     ("static char fld1[] = {0xD9, 0xE8}; ((void (*)(void))fld1)();", "led to a wrong address"),

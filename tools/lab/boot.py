@@ -32,7 +32,7 @@ LINES_SHOWN = 20  # of what the student's own code prints
 
 EXCEPTIONS = {0: "divide error", 6: "invalid opcode", 7: "floating point", 8: "double fault",
               10: "invalid TSS", 11: "absent gate", 12: "stack fault", 13: "general protection"}
-NO_FPU, DOUBLE_FAULT = 7, 8
+DIVIDE_ERROR, NO_FPU, DOUBLE_FAULT = 0, 7, 8
 FPU_OPCODES = {0x9B, *range(0xD8, 0xE0)}  # the first byte of fwait, and of the x87's instructions
 
 # A crash or a silence does not show its cause, so a judge's hint is then offered only as a guess.
@@ -162,6 +162,8 @@ class Boot:
             return Mistake(f"{when}, {what} came, or an IRQ on the same vector", hint)
         if not self._code_at(eip):  # Data that is run as code may raise any exception.
             hint = if_ran_off
+        elif vector == DIVIDE_ERROR:
+            hint = "can that code divide by 0, or get a quotient too large for its register?"
         elif vector == NO_FPU and self.machine.read_memory(eip, 1)[0] in FPU_OPCODES:
             hint = "the stub does not save the FPU's registers: can you use integers?"
         return Mistake(f"{when}, {what} came {self.locate(eip)}", hint)

@@ -5,9 +5,10 @@ from xml.etree import ElementTree
 
 import pytest
 
-from tests.boot.support import make
+from tests.boot.support import ROOT, make
 from tests.labs.answers import blank, edited, save
 from tools.lab.build import Builder
+from tools.lab.catalog import LABS
 from tools.lab.recording import record
 from tools.timeline.text import as_text
 
@@ -68,6 +69,19 @@ def test_the_debugger_stops_before_the_failure_and_its_stops_take_no_time(studen
     assert re.findall(r"Breakpoint \d, (\w+)", after) == ["pit_interrupt"] * 2 + ["panic"], said
     times = [int(ns) for ns in re.findall(r"@(\d+)", (build / "labs/pit/report.txt").read_text())]
     assert len(times) == 7 and times[-1] - times[1] < 2e6  # The slowest tick takes 55 ms.
+
+
+def test_closing_the_terminal_ends_the_debuggers_qemu(student):
+    """A QEMU that lived on would hold the output open, and this call would not return."""
+    hang_up = "shell kill -HUP $(cut -d' ' -f4 /proc/$PPID/stat); sleep 1\n"
+    assert "Error 129" in student("lab-debug", edited("pit"), input=hang_up).stdout
+
+
+def test_the_debugger_gets_the_whole_path_of_an_answer_beside_the_checkout(build, tmp_path):
+    """With #line, nothing need be written there."""
+    texts = edited("pit", TICK, f'\n#line 1 "{ROOT}_answers/pit.c"\n{TICK}')
+    kernel = Builder(build, tmp_path).kernel(LABS["pit"], save(texts, tmp_path), with_probe=False)
+    assert f"{ROOT}_answers".encode() in kernel.read_bytes()
 
 
 @pytest.mark.parametrize("code, event, failure", [

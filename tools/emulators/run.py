@@ -68,6 +68,9 @@ def debug(machine: Machine, kernel: Path, folder: Path,
     if not has_display():
         command += ["-display", "none"]
     signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is for gdb alone
+    # QEMU has a session of its own, so it does not end with the terminal. Exiting kills it, below.
+    for ending in (signal.SIGHUP, signal.SIGTERM):
+        signal.signal(ending, lambda number, _: sys.exit(128 + number))
     with subprocess.Popen(command, cwd=folder, stdin=subprocess.DEVNULL,
                           start_new_session=True) as qemu:
         try:

@@ -63,7 +63,10 @@ class Builder:
         """`build` is make's $(BUILD), and `output` gets the answer's objects and kernel. With
         `confine`, each tool sees only `output` and the files that its own step needs."""
         self._objects = build.resolve() / "obj"
-        self._compile = (build / "stamps/lab-compile").read_text().splitlines()
+        # The map would shorten each path that starts as the checkout's does, even that of an answer
+        # in timer18_work/ beside timer18/. gdb would then not find the answer's source.
+        self._compile = [word for word in (build / "stamps/lab-compile").read_text().splitlines()
+                         if not word.startswith("-ffile-prefix-map=")]
         self._link = (build / "stamps/lab-link").read_text().splitlines()
         self._output = output.resolve()
         self._confine = confine

@@ -57,7 +57,8 @@ def debug_failure(verdict: Verdict, sources: Sequence[Path], builder: Builder) -
         timeline = record(verdict, kernel, builder, on_tape(setup, "record", tape))
         print(f"This replays the check that failed: {verdict.mistake.observed}\n"
               "gdb stops where your code is first called in the step that leads to that.\n"
-              "The replay ends soon after the failure, and gdb then says SIGQUIT.", flush=True)
+              "The replay ends soon after the failure. When gdb says SIGQUIT, type quit.",
+              flush=True)
         machine = machine_for(kernel, setup,
                               f"-no-reboot -display none {on_tape(setup, 'replay', tape)}")
         return debug(machine, kernel, Path(folder),

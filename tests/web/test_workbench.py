@@ -10,7 +10,7 @@ from selenium.webdriver import ActionChains
 from selenium.webdriver.common.keys import Keys
 
 from tests.boot.support import make
-from tests.web.browser import CHECKOUT, PHONE, SITE
+from tests.web.browser import CHECKOUT, LAPTOP, PHONE, SITE
 from tests.web.workbench import KEY, Workbench, line_of, source
 from tools.lab.catalog import COURSE, blank_of
 from tools.marking.answers import collect
@@ -124,6 +124,15 @@ def test_a_compilers_error_leads_to_its_line(shared_page):
     assert bench.cursor() == ("idt.asm", line)
 
 
+def test_a_result_is_not_left_under_the_sites_header(shared_page):
+    page, bench = shared_page, Workbench(shared_page).enter("pit")
+    bench.write(PIT, "wrong")
+    page.resize(LAPTOP)
+    page.script("scrollBy(0, headline.getBoundingClientRect().top)")
+    bench.press("#run")
+    assert page.box("#headline")["top"] >= page.box(".md-header")["bottom"]
+
+
 def test_a_fault_is_named_and_an_endless_loop_is_stopped(shared_page):
     page, bench = shared_page, Workbench(shared_page).enter("pit")
 
@@ -210,6 +219,21 @@ def test_work_survives_a_reload_another_lab_and_a_second_tab(shared_page):
     assert "Download your work before you leave" in page.text("#file-problem")
     page.script("localStorage.clear()")
     page.click("#reset")
+
+
+def test_start_over_in_a_full_storage_leaves_the_stored_answer_until_there_is_room(shared_page):
+    page, bench = shared_page, Workbench(shared_page).enter("pit")
+    bench.write(PIT, "mine")
+    page.script("""for (let size = 1 << 23; size; size >>= 1) {
+          try { localStorage.setItem("filler", (localStorage.filler ?? "") + "x".repeat(size)); }
+          catch {}
+        }""")
+    page.click("#reset")
+    assert saved(page, PIT) == "mine" and "storage is full" in page.text("#file-problem")
+    page.script("localStorage.removeItem('filler')")
+    bench.write(PIT, "new")
+    assert saved(page, PIT) == "new" and page.problems() == []
+    assert '"mine"' in page.script(f"return localStorage['timer18.workbench.earlier.v1:{PIT}']")
 
 
 def test_work_from_version_1_2_0_opens_whole_in_the_renamed_lab(shared_page, tmp_path):
@@ -309,9 +333,10 @@ def test_all_labs_go_out_and_come_in_as_one_zip(shared_page, tmp_path):
     bench.type("more")
     assert page.text("#not-downloaded").startswith("Not downloaded yet: pit.c.")
 
-    # The second archive is a folder as a Mac packs it.
+    # The second archive is a folder as a Mac packs it, with the tiny kernel in it.
     for content in (archive.read_bytes(), zip_of(
-            {"__MACOSX/my/._pit.c": b"\0"} | {f"my/{name}": answers[name] for name in answers})):
+            {"__MACOSX/my/._pit.c": b"\0", "my/tiny/pit.c": "other"}
+            | {f"my/{name}": answers[name] for name in answers})):
         page.script("localStorage.clear()")
         bench.store({"labs/idt.asm": "begun here"})
         open_files(page, tmp_path, {"handin (1).zip": content})

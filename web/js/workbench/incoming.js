@@ -59,7 +59,8 @@ function fromSource(name, bytes, course, shown) {
 }
 
 /**
- * An archive may hold anything, so only a file with its exact name is taken, from any folder.
+ * An archive may hold anything, so only a file with its exact name is taken. It may be in any
+ * folder but tiny/, whose files have the names of four labs.
  * @param {string} zipName
  * @param {Uint8Array} archive
  * @param {import("./course.js").Course} course
@@ -68,7 +69,8 @@ function fromSource(name, bytes, course, shown) {
 function fromZip(zipName, archive, course) {
   /** @param {string} name */
   function pathOf(name) {
-    const file = name.toLowerCase().split(/[/\\]/).pop();
+    const [file, folder] = name.toLowerCase().split(/[/\\]/).reverse();
+    if (folder === "tiny") return "";
     return labFiles(course).find((path) => baseName(path) === file) ?? "";
   }
   let entries;

@@ -49,7 +49,9 @@ export class Work extends EventTarget {
     // A file that is unchanged is not stored, so that it follows the course's next version.
     // But it is stored if the old work would come back in its place.
     const isNeedless = text === this.#originals[path] && storedByOldVersion(path) === null;
-    this.#set(TEXT + path, isNeedless ? null : text);
+    // The stored text is the last lasting copy of an earlier version that found no room.
+    if (this.#retry(EARLIER + path)) this.#set(TEXT + path, isNeedless ? null : text);
+    else this.#unsaved.set(TEXT + path, text);
     // Without this request, a browser feels free to delete the storage. It may still refuse.
     if (!this.#hasAskedToLast) navigator.storage?.persist?.().catch(() => {});
     this.#hasAskedToLast = true;
@@ -132,6 +134,16 @@ export class Work extends EventTarget {
   /** @param {string} key */
   #get(key) {
     return this.#unsaved.get(key) ?? load(key);
+  }
+
+  /**
+   * Offers the browser again what it has refused. Returns whether the key is now stored.
+   * @param {string} key
+   */
+  #retry(key) {
+    const value = this.#unsaved.get(key);
+    if (value !== undefined) this.#set(key, value);
+    return !this.#unsaved.has(key);
   }
 
   /**

@@ -2,7 +2,7 @@
 // the code that GCC compiled for `make lab`, merged into one object.
 import { downloadFiles } from "../download.js";
 import { Background } from "./background.js";
-import { likeGcc } from "./like_gcc.js";
+import { UNLESS_NEVER_RUN, likeGcc } from "./like_gcc.js";
 
 /**
  * @typedef {import("./editor.js").Mark & {path: string}} Message `path` is "" if there is no place
@@ -71,9 +71,9 @@ function guarded(header, index) {
 function parse(line, texts) {
   const [, path = "", number = 0, kind, message] = MESSAGE.exec(line) ?? [];
   if (!kind) return [];
-  const place = placeOf(UNDEFINED.exec(message)?.[1], texts)
-    ?? { path: path.replace(/^\.?\//, ""), line: Number(number) };
-  return [{ ...place, ...likeGcc(kind, message) }];
+  const use = placeOf(UNDEFINED.exec(message)?.[1], texts);
+  if (use) return [{ ...use, severity: "error", message: `${message}. ${UNLESS_NEVER_RUN}` }];
+  return [{ path: path.replace(/^\.?\//, ""), line: Number(number), ...likeGcc(kind, message) }];
 }
 
 /**

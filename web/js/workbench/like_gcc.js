@@ -10,7 +10,7 @@ const REFUSED = startsWithAny("implicit declaration of function", "function migh
 const REFUSED_BY_NEW_GCC = startsWithAny("assignment makes", "assignment from incompatible",
   "pointer/integer mismatch in conditional");
 // tools/web/compilers/ words its own refusals so.
-const TCC_ONLY = startsWithAny("TCC lacks",
+const TCC_ONLY = startsWithAny("TCC lacks", "can't cross compile long double",
   "include file '(cpuid|iso646|limits|stdatomic|\\w+intrin)\\.h'");
 // Each of these is a mistake, or else right code that TCC does not know.
 const PERHAPS_TCC_ONLY = startsWithAny("in asm: (?!a register has)", "asm constraint",
@@ -20,6 +20,9 @@ const PERHAPS_TCC_ONLY = startsWithAny("in asm: (?!a register has)", "asm constr
   "index too large", "too many initializers", "the compiler itself failed", "TCC cannot tell",
   '.*\\(got "__VA_OPT__');
 const OBSTACLE = "the page's compiler is the obstacle, and make lab may accept the answer.";
+
+/** GCC leaves out code that can never run, and with it the names that such code uses. */
+export const UNLESS_NEVER_RUN = `If the code that uses it can never run, only ${OBSTACLE}`;
 
 /** @param {string} message */
 function noteOn(message) {

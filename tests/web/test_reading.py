@@ -108,6 +108,9 @@ def test_search_finds_words_as_people_copy_them_and_the_page_can_be_dark(page):
         is_source = [bool(re.search(r"\.\w+\.html$", path)) for path in search(query, wanted)]
         assert is_source == sorted(is_source), query
 
+    search("tick=", "#option-tick")
+    assert page.texts(".md-search-result__item:nth-child(-n+5) > a[href$='#option-tick']")
+
     assert [path for path in search("calibrate_tsc", "/kernel/") if "solution" in path] == []
 
     search("timer_after()", "/api.html")

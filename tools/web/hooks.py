@@ -15,6 +15,7 @@ POLICY = ("default-src 'self'; script-src 'self' 'wasm-unsafe-eval' {inline_scri
           "worker-src 'self' blob:; style-src 'self' 'unsafe-inline'; img-src 'self' data:")
 CHARSET = '<meta charset="utf-8">'
 CELL = re.compile(r"<(t[hd])\b([^>]*)>(.*?)</\1>", re.S)
+OPTIONS_TABLE = re.compile(r"<th>option</th>\s*<th>default</th>.*?</table>", re.S)
 PROSE_LENGTH = 30  # a cell of more characters than this is a phrase, not a figure
 
 
@@ -49,7 +50,13 @@ def stack_prose(table: str) -> str:
     return table.replace("<table", "<table data-stacked", 1)
 
 
+def name_rows(table: str) -> str:
+    """search.py makes a result of each row that has such an anchor."""
+    return re.sub(r"<tr>(?=\s*<td><code>(\w+)</code>)", r'<tr id="option-\1">', table)
+
+
 def on_page_content(html: str, **_: Any) -> str:
+    html = OPTIONS_TABLE.sub(lambda table: name_rows(table[0]), html)
     return re.sub(r"<table>.*?</table>", lambda table: stack_prose(table[0]), html, flags=re.S)
 
 

@@ -5,16 +5,29 @@ In one index, every file in drivers/usb/ would come before what the manual says 
 """
 
 import json
+import re
 import subprocess
 from collections import defaultdict
+from html import escape
 from pathlib import Path
 from urllib.parse import quote
 
+from tools.web.hooks import CELL, plain
 from tools.web.pages import CODE, PICTURES, Pages
 
 KINDS = {"function", "macro", "struct", "label"}  # as ctags names them; a label is assembly's
 # A search must not give a lab's answer away. The blank tasks are copies of those in labs/.
 UNLISTED = ("labs/course/*/solution*", "labs/blank/*")
+REFERENCE = "docs/reference.html"
+OPTION_ROW = re.compile(r'<tr id="(option-(\w+))">(.*?)</tr>', re.S)
+
+
+def option_entries(out: Path) -> list[dict[str, str]]:
+    """The theme's own entries are whole sections, where one row of a table counts for little."""
+    rows = OPTION_ROW.findall((out / REFERENCE).read_text(encoding="utf-8"))
+    return [{"location": f"{REFERENCE}#{anchor}", "title": f"{name}=",
+             "text": escape(plain(CELL.findall(cells)[-1][-1]), quote=False)}
+            for anchor, name, cells in rows]
 
 
 def separate_source(pages: Pages, out: Path) -> None:
@@ -26,6 +39,7 @@ def separate_source(pages: Pages, out: Path) -> None:
     index = json.loads(themes_index.read_text(encoding="utf-8"))
     index["docs"] = [entry for entry in index["docs"]
                      if entry["location"].partition("#")[0] not in addresses.values()]
+    index["docs"] += option_entries(out)
     themes_index.write_text(json.dumps(index), encoding="utf-8")
 
     places: dict[str, list[tuple[str, str]]] = defaultdict(list)  # by name: a title and an address

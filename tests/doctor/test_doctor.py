@@ -115,6 +115,14 @@ def test_a_loader_gets_its_key_and_the_bios_ticks_are_not_the_kernels(tmp_path):
     assert "##" in text.partition("The last rows on the screen:")[2]
 
 
+def test_a_loader_that_only_asks_for_keys_is_given_up_early(tmp_path):
+    wait_for_key, print_sign, again = b"\xb4\x00\xcd\x16", b"\xb8#\x0e\xcd\x10", b"\xeb\xf5"
+    code = wait_for_key + print_sign + again
+    (tmp_path / "boot.img").write_bytes(code.ljust(510, b"\0") + b"\x55\xaa")
+    result, text = doctor(tmp_path, tmp_path / "boot.img")
+    assert result["cause"] == "unknown" and "grub.cfg" in text and text.count("#") == 3, text
+
+
 @pytest.mark.parametrize("content, arguments, words", [
     (b"", [], "no kernel"), (b"int main;\n" * 99, [], "no kernel"),
     (b"\x7fELF\x01", [], "cut short"),

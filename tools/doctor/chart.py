@@ -11,6 +11,8 @@ from tools.timeline.places import Places
 from tools.timeline.recorder import LOG_BYTES, STEP_S, Recorder
 
 BIOS_TICKS_ADDRESS, BIOS_VECTOR_BASE = 0x46C, 0x08
+BIOS_NEXT_KEY_ADDRESS = 0x41A  # It points into the keyboard's buffer, and moves when a key is read.
+MOST_KEYS = 3
 SKIPS_IN_A_PERIOD, SHORTEST_SKIP_US = 4, 30
 RATE_TOLERANCE = 0.02
 LOCAL_BYTES = 128  # at the top of the stack, where a loop may keep its counter
@@ -46,15 +48,18 @@ class Chart:
         self._uefi = uefi
         self._uefi_idt: int | None = None
         self._bios_ticks = 0
+        self._keys_read = 0
 
     def watch(self, seconds: int = STEP_S, log_bytes: int = LOG_BYTES) -> None:
         """Lets the machine run for one more span."""
         if hz := max(self.chips.rtc.hz or 0, self.chips.hpet.hz or 0):
             self.recorder.skip_at_most(max(SHORTEST_SKIP_US, round(1e6 / hz / SKIPS_IN_A_PERIOD)))
-        # A loader's menu may wait for ever. If requests pile up, a kernel has taken over.
-        if self.status and self.in_firmware and len(self.events) <= 1:
+        next_key = self.recorder.read_memory(BIOS_NEXT_KEY_ADDRESS, 2)
+        if pressed := self._in_loader:  # A loader's menu may wait for ever.
             self.recorder.press_enter()
         span = self.recorder.record(seconds, log_bytes)
+        if pressed and next_key != self.recorder.read_memory(BIOS_NEXT_KEY_ADDRESS, 2):
+            self._keys_read += 1
         self.cpu = self.recorder.cpu()
         variables = self.cpu.registers, self.recorder.read_virtual(self.cpu.stack, LOCAL_BYTES)
         self.is_idle = self.cpu.halted or variables == self._variables
@@ -99,6 +104,16 @@ class Chart:
     def _forget(self) -> None:
         self.events, self.recent, self.in_firmware = [], [], True
         self.timers_set.clear()
+
+    @property
+    def _in_loader(self) -> bool:
+        """If requests pile up after the firmware's last interrupt, a kernel has taken over."""
+        return bool(self.status) and self.in_firmware and len(self.events) <= 1
+
+    @property
+    def loader_is_stuck(self) -> bool:
+        """A loader that reads key after key is not loading. It shows an error or a prompt."""
+        return self._in_loader and self._keys_read >= MOST_KEYS
 
     @property
     def has_begun(self) -> bool:

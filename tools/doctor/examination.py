@@ -15,6 +15,9 @@ SPANS_IF_SETTLED, SPANS_IF_BUSY = 2, 6
 SPARE_HOST_S = 4  # While the user has waited less than this, a busy kernel gets more spans.
 TICKS_FOR_A_RATE = 200  # One tick more or less is then 0.5%.
 FEW_PLACES, MOST_PROBES, PROBE_LOG_BYTES = 8, 8, 64 << 10
+STUCK_LOADER = Finding("unknown", "", "The loader asks for key after key, and starts no 32-bit or "
+                       "64-bit kernel. See the rows of its screen. With GRUB, check the path in "
+                       "boot/grub/grub.cfg, and the kernel's Multiboot header.")
 
 
 class Diagnosis(NamedTuple):
@@ -123,6 +126,8 @@ def diagnose(chart: Chart) -> Diagnosis:
         finding, (hz, exact) = path.examine(), rate(path)
         if finding.final or chart.status == "shutdown":
             return Diagnosis(path, finding, None)
+        if chart.loader_is_stuck:
+            return Diagnosis(path, STUCK_LOADER, None)
         if chart.recorder.flooded or not chart.seconds and len(chart.recent) <= TICKS_FOR_A_RATE:
             continue  # The span was too short to tell anything.
         now = (path.timer, finding.cause, path.chip.periodic and path.chip.hz)

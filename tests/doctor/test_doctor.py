@@ -92,6 +92,8 @@ def test_a_sound_style_raises_no_alarm(tmp_path, switches, timer, hz):
 def test_a_mistake_is_named(tmp_path, switches, cause, words):
     result, text = doctor(tmp_path, build(tmp_path, switches), "--hz=100")
     assert result["cause"] == cause and words in text, text
+    if words == "never runs again":  # These handlers are late, but each sends its EOI.
+        assert "no EOI" not in (tmp_path / "timeline.svg").read_text()
 
 
 @pytest.mark.parametrize("as_disk", [False, True])

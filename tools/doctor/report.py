@@ -7,7 +7,7 @@ from tools.doctor.chart import Chart
 from tools.doctor.examination import Diagnosis, keeps_its_setting
 from tools.doctor.links import LINKS, TIMER_NAMES, Path
 from tools.timeline.decoder import timed_by
-from tools.timeline.events import BLOCKED, EXCEPTION, REQUESTS, RESET, SOFTWARE, TAKE, Event
+from tools.timeline.events import BLOCKED, EOI, EXCEPTION, RESET, SOFTWARE, TAKE, Event
 from tools.timeline.svg import as_svg
 from tools.timeline.text import as_text, sentence
 
@@ -67,9 +67,8 @@ def events_to_show(diagnosis: Diagnosis) -> list[Event]:
         first = next(index for index, event in enumerate(events) if event is path.fault)
         del events[first + LONGEST_CHAIN:]
     elif path.flows:  # The machine was stopped at any moment, so its last round is not whole.
-        while events and not (events[-1].kind in REQUESTS and events[-1].timer == path.timer):
-            events.pop()
-        del events[-1:]
+        ends = [index for index, event in enumerate(events) if event.kind == EOI or event.ended]
+        del events[max(ends, default=len(events)) + 1:]
     # Requests mark time only if each one is in the log. QEMU's RTC and HPET may leave some out.
     marks_time = (path.timer in ("pit", "lapic") and path.chart.recorder.missed_nothing
                   and keeps_its_setting(path))

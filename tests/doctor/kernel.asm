@@ -80,7 +80,9 @@ TABLES equ 0x200000
   %else
     outb 0x43, 0x30 | MODE << 1
     outb 0x40, DIVISOR & 0xFF
+    %ifndef ONE_BYTE
     outb 0x40, DIVISOR >> 8
+    %endif
   %endif
 %endmacro
 
@@ -307,6 +309,9 @@ gdt_pointer:
     dd gdt
 idt_pointer:
     dw GATES * GATE_BYTES - 1
+%ifdef PADDED                       ; as in a C struct that is not packed
+    dw 0
+%endif
     dd idt, 0
 
 section .bss

@@ -43,6 +43,7 @@ BROKEN = [
     ("ATTRIBUTES=0x0E", "bad-gate", "not present"),
     ("SELECTOR=0x18", "bad-gate", "entry 3 of the GDT"),
     ("GATES=32 LONG", "bad-gate", "the IDT's gate 0x20"),
+    ("PADDED", "bad-gate", "packed"),
     ("NO_LIDT", "bad-gate", "`lidt`"),
     ("HIGH HANDLER=0x1234", "bad-gate", "points to 0x1234"),
     ("NO_POP", "bad-return", "`iret` at handler"),
@@ -64,6 +65,7 @@ BROKEN = [
     ("NEST WORK_AFTER_EOI=200000", "handler-too-slow", "stack grows"),
     ("DIVISOR=0x9C2E", "wrong-rate", "swapped"),
     ("DIVISOR=11600", "wrong-rate", "102.86 Hz"),
+    ("ONE_BYTE", "wrong-rate", "both bytes"),
     ("CRASH", "unknown", "invalid opcode"),
 ]
 

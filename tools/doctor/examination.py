@@ -175,6 +175,6 @@ def divisor_hint(divisor: int, wanted_hz: float, was_set: bool) -> str:
         return f"That rate needs divisor {right}, but the PIT's largest is {LARGEST_DIVISOR}."
     swapped = divisor >> 8 | (divisor & 0xFF) << 8
     return f"That rate needs divisor {right}" + (
-        ", but the kernel has not set the PIT." if not was_set else
+        ", but the kernel has not written both bytes of a divisor to port 0x40." if not was_set else
         ". The two bytes are swapped: write the low byte first." if abs(swapped - right) <= 1
         else ".")

@@ -119,7 +119,10 @@ class Path:
         if not gate:
             size = 16 if self.cpu.long_mode else 8
             too_short = (vector + 1) * size - 1 > self.cpu.idt_limit
-            return f"{idt} " + ("ends before that gate" if too_short else "is not mapped")
+            if too_short:
+                return f"{idt} ends before that gate. The limit counts bytes, {size} for a gate"
+            return (f"{idt} is not in memory that the CPU can read. If that base is not your "
+                    "table's address, check that the struct for `lidt` is packed")
         if not self.cpu.idt:
             return f"{idt} is still the BIOS's table: `lidt` has not run"
         if not gate.attributes & GATE_PRESENT:

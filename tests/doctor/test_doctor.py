@@ -131,6 +131,7 @@ def test_a_loader_that_only_asks_for_keys_is_given_up_early(tmp_path):
     (b"", [], "no kernel"), (b"int main;\n" * 99, [], "no kernel"),
     (b"\x7fELF\x01", [], "cut short"),
     (b"", ["--hz=fast"], "HZ=fast"), (b"", ["--hz=0"], "HZ=0"),
+    (b"", ["--hz=1,000"], "two meanings"),
     (b"", ["--hardware=-nic user"], "no network")])
 def test_bad_input_is_refused(tmp_path, content, arguments, words):
     (tmp_path / "file").write_bytes(content)

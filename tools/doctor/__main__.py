@@ -2,6 +2,7 @@
 
 import argparse
 import math
+import re
 import sys
 import time
 from pathlib import Path
@@ -18,9 +19,11 @@ QUIET_S = 2  # of the host's time, between two lines of progress
 
 
 def parse_hz(text: str) -> float | None:
-    """As in the boot options, a comma is a decimal point."""
+    """As in the boot options, a comma is a decimal point, unless it may mark thousands."""
     if not text.strip():
         return None
+    if re.search(r",\d{3}(?!\d)", text):
+        raise RuntimeError(f"HZ={text}: that comma has two meanings. Write HZ=1000 or HZ=18.206")
     try:
         hz = float(text.lower().strip().removesuffix("hz").replace(",", "."))
     except ValueError:

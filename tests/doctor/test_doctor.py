@@ -152,3 +152,8 @@ def test_make_doctor_writes_the_readmes_picture(tmp_path):
         return [text for text in texts if not text.startswith("×") and not text.endswith(" ms")]
 
     assert words(tmp_path / "build/timeline.svg") == words(ROOT / "docs/images/doctor.svg")
+
+    # make will not replace a picture that the user has changed. The old result must still go.
+    (tmp_path / "build/timeline.svg").write_text("mine")
+    run = subprocess.run(run.args, cwd=ROOT, capture_output=True, text=True)
+    assert "in the way" in run.stderr and not (tmp_path / "build/doctor.json").exists()

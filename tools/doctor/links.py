@@ -116,13 +116,13 @@ class Path:
 
     def gate_fault(self, gate: Gate | None, vector: int, astray: bool) -> str:
         idt = f"the IDT (base {self.cpu.idt:#x}, limit {self.cpu.idt_limit:#x})"
-        if not gate:
-            size = 16 if self.cpu.long_mode else 8
-            too_short = (vector + 1) * size - 1 > self.cpu.idt_limit
-            if too_short:
-                return f"{idt} ends before that gate. The limit counts bytes, {size} for a gate"
-            return (f"{idt} is not in memory that the CPU can read. If that base is not your "
-                    "table's address, check that the struct for `lidt` is packed")
+        size = 16 if self.cpu.long_mode else 8
+        if (vector + 1) * size - 1 > self.cpu.idt_limit:
+            return f"{idt} ends before that gate. The limit counts bytes, {size} for a gate"
+        table = self.chart.recorder.read_virtual(self.cpu.idt, min(self.cpu.idt_limit, 256 * size))
+        if not gate or table and not any(table):
+            return (f"{idt} {'is blank' if gate else 'is not in readable memory'}. If that base is "
+                    "not your table's address, check that the struct for `lidt` is packed")
         if not self.cpu.idt:
             return f"{idt} is still the BIOS's table: `lidt` has not run"
         if not gate.attributes & GATE_PRESENT:

@@ -37,7 +37,7 @@
  * counts as at most LONGEST_STEP_US. */
 static const struct {
     double after_us, error_ppm;
-} good_enough[] = {{0, 1}, {47000, 5}, {90000, PPM}};
+} good_enough[] = {{0, 1}, {47000, 5}, {90000, TRUSTED_ERROR_PPM}, {500000, PPM}};
 #define LONGEST_STEP_US 25000
 
 struct rough {

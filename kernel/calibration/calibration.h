@@ -9,6 +9,8 @@
  * from 1,193,181.67 Hz to 1,193,182 Hz. Every error bound includes this figure. */
 #define NOMINAL_RATE_PPM 0.2
 
+#define TRUSTED_ERROR_PPM 1000 /* If the error may be larger, another counter is preferred. */
+
 struct calibration {
     double hz;        /* 0 if it failed */
     double error_ppm; /* the 95% bound, against the reference */
@@ -22,8 +24,8 @@ struct calibration {
 typedef void calibration_observer(const struct burst *burst, const struct burst_point *point,
                                   const struct calibration *so_far);
 
-/* Samples `reference` until the rate is known well enough, or for about 95 ms.
- * Interrupts may be on or off. `observer` may be NULL. */
+/* Samples `reference` until the rate is known well enough. That takes at most about 95 ms, unless
+ * the error is still too large to trust. Interrupts may be on or off. `observer` may be NULL. */
 struct calibration calibrate_tsc(const struct counter *reference, calibration_observer *observer);
 
 /* The last resort: times the RTC for 120 ms, or for up to 4 s if its flag cannot be relied on. */

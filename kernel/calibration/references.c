@@ -7,8 +7,7 @@
 #include <stddef.h>
 #include <timer18/report.h>
 
-#define GOOD_ERROR_PPM    100  /* A crystal is itself off by about this much. */
-#define TRUSTED_ERROR_PPM 1000 /* If the error may be larger, another counter is preferred. */
+#define GOOD_ERROR_PPM 100 /* A crystal is itself off by about this much. */
 
 static struct calibration adopted;
 

@@ -19,6 +19,7 @@ PCS = [("", "-machine isapc -cpu 486"), ("", "-machine isapc -cpu pentium"), (""
     ("time", 412797, 1),  # The HPET stops, and takes the heartbeat with it, under long calls.
     ("time", 413605, 1),  # A round of the watchdog follows a call of five seconds.
     ("time", 418666, 1),  # Rounds come between callbacks that keep changing the rate.
+    ("time", 433090, 1),  # On a very slow bus, the calibration's first points scatter widely.
 ])
 def test_on_simulated_pcs(laws, first, count):
     result = subprocess.run([BUILD / "laws" / laws, str(first), str(count)], text=True,

@@ -273,9 +273,11 @@ def test_a_tiny_h_from_version_1_2_0_still_builds(shared_page):
 def test_a_file_is_opened_as_editors_save_it_and_a_bad_one_loses_nothing(shared_page, tmp_path):
     page, bench = shared_page, Workbench(shared_page).enter("idt")
 
-    for encoding, answer in [("utf-8-sig", None), ("utf-16", True)]:
+    open_files(page, tmp_path, {"idt.asm": "; é\n".encode("latin-1")})
+    assert "save the file as UTF-8" in page.text("#file-problem")
+    for encoding in ["utf-8-sig", "utf-16"]:
         open_files(page, tmp_path, {"idt.asm": f"; {encoding} é\r\nnop\r\n".encode(encoding)},
-                   answer)
+                   True)
         assert saved(page, "labs/idt.asm") == f"; {encoding} é\nnop\n"
     for name, content, said in [
         ("idt.asm", b"\x7fELF\0", "not a text file"), ("idt.asm", b"", "empty"),

@@ -81,6 +81,12 @@ export class Transfer {
         this.#work.noteDownloaded(path);
       }
       show("saved", `Opened ${paths.map(baseName).join(", ")}.`);
+      const garbled = incoming.filter(({ text }) => text.includes("\uFFFD"))
+        .map(({ name }) => name);
+      if (garbled.length) {
+        show("file-problem", `Some letters of ${garbled.join(", ")} are shown as \uFFFD. To keep ` +
+          "them, save the file as UTF-8 in your editor, and open it again.");
+      }
     } catch (error) {
       show("file-problem", `Nothing was opened: ${/** @type {Error} */ (error).message}.`);
     }

@@ -16,6 +16,7 @@ from tools.timeline.text import sentence, time_of
 
 # In pixels. LETTER is a generous mean width of a letter.
 MARGIN, COLUMN, LANE, SIGNAL, ROW, LETTER, TOP = 12, 40, 50, 20, 17, 6.4, 54
+BOLD = 1.15  # A bold letter is this many times as wide.
 STYLE = """
 .timeline { --ink: #1c1f26; --paper: #f7f7f4; --grey: #69717f; --fold: #e8e8e2; --blue: #1558b0;
   --pale: #cfe0f7; --red: #b72216; --rose: #fbd0ca; --green: #1d6b35; --mint: #cdebd5 }
@@ -177,7 +178,7 @@ def as_svg(events: Sequence[Event], place: Place = nowhere, last: int | None = 2
         indent = 44 + LETTER * 1.1 * max((len(time_of(event)) for event in shown), default=0)
         for number, event in enumerate(shown, 1):
             y, words = y + ROW, sentence(event, place)
-            width = max(width, indent + len(words) * LETTER)
+            width = max(width, indent + len(words) * LETTER * (BOLD if event.trouble else 1))
             parts.append(_text(28, y, str(number), "faint", "end")
                          + _text(indent - 8, y, time_of(event), "faint", "end")
                          + _text(indent, y, words, "bad" * event.trouble))

@@ -19,7 +19,7 @@
 /* Interrupts cost more than usual while calls are waiting. On a slow PC they would use up most of
  * a shorter rest, and the main program might not even leave its sleep. This is counted in ticks'
  * costs, so it follows the speed of the PC. */
-#define SHORTEST_REST_TICKS UINT64_C(27)
+#define SHORTEST_REST_TICKS UINT64_C(18)
 
 #define DEVICE_TICKS UINT64_C(3) /* the most that another device's interrupt costs */
 

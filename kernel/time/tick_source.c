@@ -16,7 +16,7 @@
 
 /* On a slow PC, a fast tick could leave no time for anything else. So the rate is lowered until the
  * tick takes at most half of the CPU. The share is less than that here, because it is worked out
- * from the quickest tick, and a tick that comes late has more to do. */
+ * from a tick that has no deferred work. */
 #define MOST_CPU_SHARE 0.4
 
 /* Until it has been measured, a tick is assumed to take as long as this many reads of the clock,
@@ -87,6 +87,13 @@ static uint64_t let_interrupt_in(void)
     return clock_ns() - start_ns;
 }
 
+/* A tick that comes late has more to do, and on a slow PC that makes the next tick late too. So the
+ * cost that counts is that of a late tick. */
+static void let_next_tick_be_late(void)
+{
+    clock_spin_until(tick.arrived_ns + tick.schedule.period_ns + tick.schedule.period_ns / 8);
+}
+
 /* Waits for a few ticks, and measures what a tick costs. The CPU must not halt, because it would
  * never wake if no interrupt comes. There are many short waits in place of one long wait, so that
  * one stall of the CPU cannot use up all the time. */
@@ -97,6 +104,7 @@ static bool interrupts_arrive(struct timer *source)
     for (int waits = 0; waits < TEST_WAITS && arrived < TEST_TICKS; waits++) {
         uint64_t deadline = deadline_after(MAX(NS_PER_MS, tick.schedule.period_ns / 8));
         do {
+            let_next_tick_be_late();
             uint64_t irqs_before = tick.irqs;
             uint64_t took_ns = let_interrupt_in();
             arrived += (int)(tick.irqs - irqs_before);

@@ -24,6 +24,7 @@ static const struct counter *watched;
 static uint64_t read_counts;  /* the counts that pass during one undisturbed read */
 static uint64_t stall_counts; /* the shortest gap that is a stall */
 static uint32_t smis_before;
+static uint32_t last_period_ns; /* of the tick, at the last look */
 
 static uint64_t to_counts(uint64_t ns)
 {
@@ -64,6 +65,7 @@ void stalls_start(const struct counter *counter)
     choose_counter(counter);
     stalls = (struct stalls){.shortest_ns = to_ns(stall_counts)};
     smis_before = cpu_smi_count();
+    last_period_ns = tick.schedule.period_ns;
     tick.longest_interval_ns = 0;
 }
 
@@ -102,7 +104,10 @@ void stalls_look_at_ticks(void)
 {
     static uint32_t counted;
     uint32_t flags = interrupts_off();
-    uint64_t interval_ns = tick.longest_interval_ns, period_ns = tick.schedule.period_ns;
+    uint64_t interval_ns = tick.longest_interval_ns;
+    /* If the rate has changed since the last look, the interval may belong to either rate. */
+    uint64_t period_ns = MAX(tick.schedule.period_ns, last_period_ns);
+    last_period_ns = tick.schedule.period_ns;
     tick.longest_interval_ns = 0;
     interrupts_restore(flags);
     bool is_new = stalls.lengths.count == counted || interval_ns > 2 * stalls.lengths.longest_ns;

@@ -54,8 +54,8 @@ bool share_allows_calls(uint64_t now_ns)
     return now_ns >= share.rest_end_ns;
 }
 
-/* Returns the most that the interrupts since the last call can have cost. A late tick has more to
- * do than the quickest one, and so has any other device. The ways out of the last interrupt and
+/* Returns the most that the interrupts since the last call can have cost. A late tick may have
+ * deferred work too, and so has any other device. The ways out of the last interrupt and
  * into this one cost two ticks at most. */
 static uint64_t cost_of_interrupts_ns(void)
 {

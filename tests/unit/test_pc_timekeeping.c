@@ -22,7 +22,7 @@ static void boot(double hz)
     assert_near(tick_set_hz(hz), hz, hz / 200);
 }
 
-/* The nanosecond clock and Clock both follow the truth through `activity`. */
+/* The nanosecond clock follows the truth, and Clock follows that clock, through `activity`. */
 static void check_time_across(void (*activity)(uint64_t), uint64_t ns, double tolerance_ns)
 {
     uint64_t clock_before = clock_ns();
@@ -31,7 +31,7 @@ static void check_time_across(void (*activity)(uint64_t), uint64_t ns, double to
     activity(ns);
     uint64_t clock_passed = clock_ns() - clock_before;
     assert_near(clock_passed, pc.now_ns - before, tolerance_ns);
-    assert_near(timer18_clock(), (double)(pc.now_ns - before) / SLOW_TICK_NS, 1.1);
+    assert_near(timer18_clock(), (double)clock_passed / SLOW_TICK_NS, 1.1);
 }
 
 static void keep_time(void)

@@ -10,8 +10,9 @@ from tools.emulators.qemu import Machine, Qemu
 LENGTHS_MS = [20, 100, 500]
 STOPS = 3  # the kernel watches for nine tenths of the time, so one stop alone could be missed
 GAP_S = 0.13
-CHECKS_BEFORE_STALLS = 8
-FIRST_LOOK_S = 1  # The self-test watches for this long before it reports those checks.
+# The self-test waits for the RTC's next second, and then draws frames for 2.8 s. So the watch for
+# stalls begins between these two times after its first record.
+EARLIEST_WATCH_S, LATEST_WATCH_S = 2.8, 4.0
 
 
 def stop_for(qemu: Qemu, seconds: float) -> float:
@@ -26,10 +27,12 @@ def stop_for(qemu: Qemu, seconds: float) -> float:
 
 
 def measure(length_ms: int) -> Figures:
-    stalls_s = FIRST_LOOK_S + STOPS * (GAP_S + length_ms / 1000) + 0.5  # half of the soak
+    stops_s = STOPS * (GAP_S + length_ms / 1000)
+    stalls_s = LATEST_WATCH_S - EARLIEST_WATCH_S + stops_s + 0.5  # half of the soak
     options = f"screen=selftest soak={2 * stalls_s:.2f} seconds=1"
     with Qemu(Machine(ELF, options, shift=None)) as qemu:
-        qemu.wait_for("check", CHECKS_BEFORE_STALLS)
+        qemu.wait_for("selftest")
+        time.sleep(LATEST_WATCH_S)
         true_s = max(stop_for(qemu, length_ms / 1000) for _ in range(STOPS))
         stalls = qemu.wait_for("done").last("stalls")
     return {"true_ms": true_s * 1000, "seen_ms": stalls["longest_us"] / 1000}

@@ -6,8 +6,9 @@ import pytest
 
 from tests.boot.support import run, true_seconds
 
+# The self-test waits up to 1 s for the RTC's next second, measures for 4 s, and shows two pages.
 STOPS = [("demo", 20), ("race", 8), ("clocks", 8), ("calibration", 8), ("interrupts", 8),
-         ("selftest", 13.5)]
+         ("selftest", 14.5)]
 
 
 @pytest.fixture(scope="module")

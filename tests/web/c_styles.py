@@ -146,7 +146,6 @@ REFUSED = [
     "static inline void f(void) { missing++; }",
     "int a = 1; int a = 2;",
     "void f(int n) { goto in; { int a[n]; in: a[0] = 0; } }",
-    "void f(void) { for (static int i = 0;;) {} }",
     "int f(int a, int b) { (a ? a : b) = 1; return a; }",
     "void f(int a, int b) { (a, b) = 1; }",
     "enum { A }; void f(void) { enum { B, B }; }",
@@ -161,7 +160,6 @@ REFUSED = [
     'void f(void) { asm("mov %eax, %%ebx" :: "r"(0)); }',
     'void f(void) { asm("mov %%eax, %%ebx"); }',
     'void f(void) { asm("" :: "a"(0) : "eax"); }',
-    'void f(void) { asm("ltr %0" :: "r"(0x28)); }',
     'void f(void) { asm("int $256"); }',
     "#inclde <stdint.h>",
     "#include <stddef.h>\nssize_t a;",
@@ -179,8 +177,10 @@ REFUSED = [
     "void pic_unmask(int irq) {}",
 ]
 
-# GCC refuses these since version 14, so the page does too.
-REFUSED_BY_NEW_GCC = [
+# The tools of Debian 12 refuse the first two, and GCC 14 the rest. So the page refuses all of them.
+REFUSED_BY_SOME_GCC = [
+    "void f(void) { for (static int i = 0;;) {} }",
+    'void f(void) { asm("ltr %0" :: "r"(0x28)); }',
     "int *f(int a) { return a; }",
     "int f(int *p) { return p; }",
     "int *f(char *p) { return p; }",

@@ -4,7 +4,7 @@ import pytest
 
 from tests.boot.support import make, precompiled
 from tests.labs.answers import edited, rows, save, solution
-from tests.web.c_styles import ONLY_FOR_GCC, REFUSED, REFUSED_BY_NEW_GCC, TAKEN
+from tests.web.c_styles import ONLY_FOR_GCC, REFUSED, REFUSED_BY_SOME_GCC, TAKEN
 from tests.web.workbench import Workbench
 from tools.lab.boot import Mistake
 from tools.lab.build import Builder
@@ -58,7 +58,7 @@ def test_what_only_gcc_takes_is_refused_at_its_line_and_the_page_takes_the_blame
 
 def test_what_make_lab_cannot_build_the_page_does_not_build(bench, builder, tmp_path):
     assert [style for style in REFUSED if gcc_builds(style, builder, tmp_path)] == []
-    errors = {style: refusal(style, bench) for style in REFUSED + REFUSED_BY_NEW_GCC}
+    errors = {style: refusal(style, bench) for style in REFUSED + REFUSED_BY_SOME_GCC}
     assert {style: error for style, error in errors.items()
             if not error or "Only the page's compiler" in error["message"]} == {}
 

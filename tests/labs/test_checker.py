@@ -196,7 +196,7 @@ MACRO_BOMB = "".join(f"#define A{n + 1} {f'A{n} ' * 10}\n" for n in range(9)) + 
     ("idt.asm", "%rep 1000000\n%rep 1000000\n%assign i 1\n%endrep\n%endrep", True, "of CPU time"),
     ("idt.c", '#include "/dev/zero"', False, "400 MB of memory"),
     ("idt.c", "char huge[1 << 30] = {1};", False, "16 MB for one file"),
-    ("idt.c", "char huge[1 << 30];", True, "400 MB of memory"),
+    ("idt.c", "char huge[1 << 30];", True, "linking needs more than"),  # Linkers differ in which.
     ("idt.c", "char large[7 << 20];", True, "the limit is 6,291,456"),
     ("idt.c", " " * 2**20, False, "larger than 1 MB"),
 ], ids=["macros", "repetition", "device", "data", "zeros", "kernel", "source"])

@@ -91,7 +91,8 @@ static uint64_t let_interrupt_in(void)
  * cost that counts is that of a late tick. */
 static void let_next_tick_be_late(void)
 {
-    clock_spin_until(tick.arrived_ns + tick.schedule.period_ns + tick.schedule.period_ns / 8);
+    uint32_t period_ns = tick.schedule.period_ns;
+    clock_spin_until(tick.arrived_ns + period_ns + period_ns / STEADY_PARTS);
 }
 
 /* Waits for a few ticks, and measures what a tick costs. The CPU must not halt, because it would

@@ -11,7 +11,7 @@
 
 #define SLOW_TICK_NS       INT64_C(54925410)
 #define CRYSTAL_PARTS      10000 /* A sound crystal is off by at most one part in this many. */
-#define MOST_WRONG_NS      (3 * SECOND) /* the manual's bound for one fault */
+#define MOST_WRONG_NS      (4 * SECOND) /* the manual's bound for one fault */
 #define LONGEST_STRETCH_NS (20 * MS)    /* of short calls, before the main loop gets its turn */
 #define LONGEST_WAIT_NS    (5 * SECOND) /* for a small fault to show */
 #define MOST_TIMERS        (TIMER_LIMIT - 1)

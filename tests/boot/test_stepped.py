@@ -9,30 +9,35 @@ import time
 import pytest
 
 from tests.boot.support import BUILD, ROOT, run, start, users_environment
-from tools.emulators.qemu import EXACT_TSC_HZ
+from tools.emulators.qemu import EXACT_TSC_HZ, Machine, Qemu
 
 
-def race_with_keys(hesitation_s):
-    with start("screen=race delay=13 trace=frames") as qemu:
-        qemu.wait_for("frame", 5)
+# Runs are compared byte for byte on the tiny kernel, which never halts. QEMU itself shifts a few
+# runs in a hundred of the big kernel, stepped or not: see docs/machines.md.
+TINY = BUILD / "tiny.elf"
+
+
+def run_with_keys(hesitation_s):
+    with start(kernel=TINY) as qemu:
+        qemu.wait_for("second")
         for key in "up", "p", "down":
             time.sleep(hesitation_s)
             qemu.press(key)
             time.sleep(hesitation_s)
             qemu.run_for(0.1)
         picture = qemu.screenshot().tobytes()
-        qemu.press("esc")
-        return qemu.wait_for("done").text, picture
+        report = qemu.wait_for("second", 2)
+        assert report.all("key")
+        return report.text, picture
 
 
 def test_a_slow_host_changes_no_byte_of_the_report_or_of_the_screen():
-    assert race_with_keys(0) == race_with_keys(0.05)
+    assert run_with_keys(0) == run_with_keys(0.05)
 
 
 def test_the_kernel_cannot_tell_that_it_is_stepped():
-    options = "seconds=0.5 trace=frames"
-    with start(options) as stepped:
-        assert stepped.wait_for("done").text == run(options).text
+    with start(kernel=TINY) as stepped, Qemu(Machine(TINY)) as plain:
+        assert plain.wait_for("second", 2).text.startswith(stepped.wait_for("second", 2).text)
 
 
 def test_a_key_comes_at_the_chosen_time():

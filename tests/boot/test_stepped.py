@@ -8,7 +8,7 @@ import time
 
 import pytest
 
-from tests.boot.support import BUILD, ROOT, run, start, users_environment
+from tests.boot.support import BUILD, ROOT, start, users_environment
 from tools.emulators.qemu import EXACT_TSC_HZ, Machine, Qemu
 
 

@@ -105,14 +105,15 @@ static bool interrupts_arrive(struct timer *source)
     for (int waits = 0; waits < TEST_WAITS && arrived < TEST_TICKS; waits++) {
         uint64_t deadline = deadline_after(MAX(NS_PER_MS, tick.schedule.period_ns / 8));
         do {
-            bool is_timed = arrived > 0; /* The first may belong to the old rate. */
-            if (is_timed)
-                let_next_tick_be_late();
             uint64_t irqs_before = tick.irqs;
             uint64_t took_ns = let_interrupt_in();
+            if (tick.irqs == irqs_before)
+                continue;
             arrived += (int)(tick.irqs - irqs_before);
-            if (is_timed && tick.irqs != irqs_before)
+            if (arrived > 1) /* The first tick may belong to the old rate, and is not late. */
                 quickest_ns = MIN(quickest_ns, took_ns);
+            if (arrived < TEST_TICKS)
+                let_next_tick_be_late();
         } while (arrived < TEST_TICKS && !deadline_passed(deadline));
     }
     if (arrived < TEST_TICKS) {

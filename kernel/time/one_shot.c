@@ -10,8 +10,9 @@
 #include "kernel/time/faults.h"
 
 /* A longer wait is made in steps, so the timer always runs. This is less than the shortest wrap of
- * any counter, the PIT's 55 ms. So the clock is read often enough even with no other timer. */
-#define LONGEST_WAIT_NS (40 * NS_PER_MS)
+ * any counter, the PIT's 55 ms. So the clock is read often enough even with no other timer. It is
+ * not a round time, or the steps could keep meeting a tick of a round rate, and delay it. */
+#define LONGEST_WAIT_NS (39617 * NS_PER_US)
 
 /* An interrupt that is later than this is no better than the default tick. */
 #define PUNCTUAL_NS (500 * NS_PER_US)

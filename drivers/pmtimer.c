@@ -33,8 +33,8 @@ static uint64_t read(void)
     /* A port that has been switched off reads as all ones. That must not pass for a jump ahead. */
     static uint32_t count;
     if (middle != UINT32_MAX)
-        count = middle;
-    return count & pmtimer_counter.mask;
+        count = middle & (uint32_t)pmtimer_counter.mask;
+    return count;
 }
 
 static void take_sample(struct sample *sample)

@@ -164,12 +164,13 @@ static void on_standstill(void)
  * frame late. */
 static bool round_is_in_the_way(uint64_t now_ns)
 {
+    if (callbacks_alarm_has_rung && !watchdog_is_overdue()) /* A callback is waiting already. */
+        return true;
     if (deferred.waited_ns / ROUND_SPACING < ROUND_TICKS * tick_cost_ns())
         return true;
     uint64_t next_ns = MIN(alarms_next_due_ns(), sleep_deadline_ns(now_ns));
     next_ns = MIN(next_ns, tick_last_due_ns() + tick.schedule.period_ns);
-    return !watchdog_is_overdue() &&
-           (callbacks_alarm_has_rung || next_ns < now_ns + ROUND_TICKS * tick_cost_ns());
+    return !watchdog_is_overdue() && next_ns < now_ns + ROUND_TICKS * tick_cost_ns();
 }
 
 void time_chips_watch(void)

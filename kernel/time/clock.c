@@ -1,6 +1,5 @@
 /* The clock. Each tick takes a snapshot: a count, and the time that this count stands for. A reader
- * adds the counts that have passed since the snapshot. A reader of the TSC writes nothing, so
- * another CPU could read the clock too. */
+ * adds the counts that have passed since the snapshot. */
 #include "kernel/time/clock.h"
 
 #include "drivers/chips.h"
@@ -25,7 +24,8 @@ static uint32_t counts_per_ns; /* in units of 2^-RATE_BITS, rounded up */
 /* ---- A sequence lock ---- */
 
 /* This number is odd while the snapshot is being written. A reader that finds it odd, or finds it
- * changed afterward, may have seen parts of two snapshots. That reader reads again. */
+ * changed afterward, may have seen parts of two snapshots. That reader then turns interrupts off,
+ * and takes a new snapshot. */
 static volatile uint32_t sequence;
 
 static void begin_or_end_writing(void)
@@ -50,13 +50,18 @@ static bool reading_is_valid(uint32_t even_sequence)
 
 /* ---- Taking a snapshot, and reading the time ---- */
 
-/* Handles the usual case, in which the counter never wraps and has made only a short step
- * since the snapshot. Returns false in every other case. */
+/* Handles the usual case: the counter never wraps, has moved since it was last read, and has made
+ * only a short step since the snapshot. Returns false in every other case. */
 static inline bool count_since_snapshot(uint32_t *counts)
 {
+    static uint32_t last_count; /* its low half */
     if (snapshot.wraps)
         return false;
-    uint64_t step = snapshot.counter->read() - snapshot.count;
+    uint64_t count = snapshot.counter->read();
+    if ((uint32_t)count == last_count)
+        return false;
+    last_count = (uint32_t)count;
+    uint64_t step = count - snapshot.count;
     *counts = (uint32_t)step;
     return step >> 32 == 0 && *counts <= snapshot.short_counts;
 }
@@ -66,8 +71,10 @@ static inline bool count_since_snapshot(uint32_t *counts)
  * off at this very moment. */
 static void advance_or_jump(void)
 {
+    begin_or_end_writing();
     if (!timeline_advance(&snapshot))
         snapshot.ns += 2 * (uint64_t)tick_period_ns;
+    begin_or_end_writing();
 }
 
 /* If the count stays the same again and again, the counter may have stopped. Nothing that waits for
@@ -76,9 +83,7 @@ static void update_any_counter(void)
 {
     static int equal_counts;
     uint64_t old_count = snapshot.count;
-    begin_or_end_writing();
     advance_or_jump();
-    begin_or_end_writing();
     equal_counts = snapshot.count == old_count ? equal_counts + 1 : 0;
     if (equal_counts >= MOST_EQUAL_COUNTS && on_standstill) {
         equal_counts = 0;
@@ -129,6 +134,15 @@ uint64_t clock_ns(void)
         return read_any_counter();
     uint64_t ns = snapshot.ns + (timeline_length(&snapshot, counts) >> 32);
     return reading_is_valid(started) ? ns : read_any_counter();
+}
+
+uint64_t clock_ns_for_driver(void)
+{
+    uint32_t counts;
+    if (count_since_snapshot(&counts))
+        return snapshot.ns + (timeline_length(&snapshot, counts) >> 32);
+    advance_or_jump();
+    return snapshot.ns;
 }
 
 /* ---- The counter behind the clock ---- */

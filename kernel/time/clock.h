@@ -23,6 +23,10 @@ void clock_expect_updates(uint32_t period_ns);
 /* Names the function that is called, with interrupts off, if the counter seems to stand still. */
 void clock_on_standstill(void (*listener)(void));
 
+/* Like clock_ns, but never calls that function. A driver can be in the middle of programming its
+ * chip, and the function might program the same chip. Call with interrupts off. */
+uint64_t clock_ns_for_driver(void);
+
 /* Like deadline_after, for a caller that has just read the clock. */
 uint64_t deadline_from(uint64_t now_ns, uint64_t ns);
 

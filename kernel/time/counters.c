@@ -7,7 +7,8 @@
 #include <stddef.h>
 
 /* Some counters, such as the PIT's, need a second clock to count their periods. That is normally
- * clock_ns. But if clock_ns itself reads such a counter, this helper counts the periods. */
+ * the kernel's clock. But if the kernel's clock reads such a counter, this helper counts the
+ * periods. */
 static struct timeline helper;
 
 static int rank_for_clock(const struct counter *counter)
@@ -47,7 +48,7 @@ void counters_choose(const struct counter *wanted, uint64_t now_ns)
     clock_use(chosen, now_ns);
     for (int i = 0; i < COUNTER_COUNT; i++)
         if (counters[i] != chosen && counters[i]->set_second_clock)
-            counters[i]->set_second_clock(clock_ns);
+            counters[i]->set_second_clock(clock_ns_for_driver);
 
     /* Every counter but the TSC wraps. If there is no TSC to count the wraps, the tick must. */
     program_calls_let_tick_in(!counter_is_sound(&tsc_counter));

@@ -86,9 +86,9 @@ enum one_shot_pace one_shot_pace(void)
     return most_ns < wait.ns && counted > counts_in(most_ns) ? ONE_SHOT_FAST : ONE_SHOT_IN_STEP;
 }
 
-bool one_shot_is_overdue(void)
+bool one_shot_is_overdue(uint64_t now_ns)
 {
-    return one_shot.is_running && clock_ns() > wait.due_ns + LONGEST_WAIT_NS;
+    return one_shot.is_running && now_ns > wait.due_ns + LONGEST_WAIT_NS;
 }
 
 /* ---- Measuring the timer's rate and its programming latency ---- */
@@ -196,9 +196,11 @@ void one_shot_start(void)
     }
     if (quickest_ns == UINT64_MAX) {
         interrupts_set_handler(timer->vector, NULL);
-        fault_record(timer->name, &timer->fault, "never interrupts");
+        fault_record(timer->name, &timer->fault,
+                     timer->has_ticked ? "fell silent" : "never interrupts");
         return;
     }
+    timer->has_ticked = true;
     interrupts_set_handler(timer->vector, one_shot_interrupt);
     one_shot.timer = timer;
     one_shot.is_punctual = quickest_ns < PUNCTUAL_NS && !timer->fault;

@@ -30,6 +30,6 @@ enum one_shot_pace { ONE_SHOT_SLOW, ONE_SHOT_IN_STEP, ONE_SHOT_FAST };
 enum one_shot_pace one_shot_pace(void);
 
 /* Whether the timer's interrupt should have come long ago. */
-bool one_shot_is_overdue(void);
+bool one_shot_is_overdue(uint64_t now_ns);
 
 #endif

@@ -24,10 +24,13 @@
 
 static uint64_t halted_ns, last_deadline;
 
-static bool interrupt_comes_before(uint64_t deadline)
+/* An overdue one-shot timer may have fallen silent. The watchdog needs seconds to be sure of that,
+ * and meanwhile a sleeper must not wait for this timer. */
+static bool interrupt_comes_before(uint64_t deadline, uint64_t now_ns)
 {
     uint64_t next_tick_ns = tick_last_due_ns() + tick.schedule.period_ns;
-    return one_shot.is_punctual || next_tick_ns + TICKS_TO_RETURN * tick_cost_ns() < deadline;
+    return (one_shot.is_punctual && !one_shot_is_overdue(now_ns)) ||
+           next_tick_ns + TICKS_TO_RETURN * tick_cost_ns() < deadline;
 }
 
 static void halt(uint64_t now_ns)
@@ -62,7 +65,7 @@ static void halt_until_near(uint64_t deadline)
         bool has_work = !may_halt || (callbacks_are_behind() && !one_shot.is_punctual);
         if (has_work && now_ns + TICKS_TO_RETURN * tick_cost_ns() < deadline)
             stand_in_for_interrupt(now_ns);
-        else if (may_halt && interrupt_comes_before(deadline))
+        else if (may_halt && interrupt_comes_before(deadline, now_ns))
             halt(now_ns);
         else
             break;

@@ -211,7 +211,7 @@ static const char *check_tick(uint64_t now_ns)
     return NULL;
 }
 
-static const char *check_one_shot(void)
+static const char *check_one_shot(uint64_t now_ns)
 {
     /* A narrow counter can lose time in a stall, and then the timer seems fast for one wait. */
     enum one_shot_pace pace = one_shot_pace();
@@ -219,7 +219,7 @@ static const char *check_one_shot(void)
         return "stops or runs slow";
     if (is_bad_again(&rounds.with_fast_one_shot, pace == ONE_SHOT_FAST))
         return "runs fast";
-    bool is_silent = one_shot.irqs == last_round.one_shot_irqs && one_shot_is_overdue();
+    bool is_silent = one_shot.irqs == last_round.one_shot_irqs && one_shot_is_overdue(now_ns);
     rounds.with_no_one_shot = is_silent ? rounds.with_no_one_shot + 1 : 0;
     return rounds.with_no_one_shot >= SILENT_ROUNDS ? "fell silent" : NULL;
 }
@@ -251,7 +251,7 @@ struct suspicion watchdog_check(void)
     if (fault)
         found = (struct suspicion){tick.source->name, tick.source, fault};
     bool is_relied_on = one_shot.timer && (!one_shot.timer->fault || one_shot.timer == tick.source);
-    fault = is_relied_on ? check_one_shot() : NULL;
+    fault = is_relied_on ? check_one_shot(now_ns) : NULL;
     if (fault)
         found = (struct suspicion){one_shot.timer->name, one_shot.timer, fault};
 

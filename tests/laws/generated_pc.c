@@ -235,7 +235,7 @@ void generated_pc_boot(void (*on_record)(const char *line), void (*on_panic)(con
 
 void generated_pc_plan_fault(int odds, int64_t ns, bool may_jump)
 {
-    /* No chip is in this list with a fault that it cannot have. The TSC runs while the CPU does. */
+    /* No chip is in this list with a fault that it cannot have. */
     static const struct fault faults[] = {
         {CHANGES_RATE, PC_TSC, 0, 0},   {FAILS_IN_HALT, PC_TSC, 0, 0},
         {STOPS, PC_HPET, 0, 0},         {CHANGES_RATE, PC_HPET, 0, 0},
@@ -263,6 +263,9 @@ void generated_pc_plan_fault(int odds, int64_t ns, bool may_jump)
         fault.pace = PICK(0, 1, 1) * (double)between(20, 8000) / 1000;
     else if (fault.kind == FAILS_IN_HALT && fault.chip == PC_TSC)
         fault.pace = PICK(0, 1) / 2.0;
+    /* Half of the TSCs that would slow down stop altogether. */
+    if (fault.kind == CHANGES_RATE && fault.chip == PC_TSC && fault.pace < 1 && seed % 2)
+        fault = (struct fault){STOPS, PC_TSC, 0, 0};
     world.has_pit_alone = !count_sound(PC_TSC, PC_PMTIMER);
     /* A PIT that should tick at 18.2 Hz may be given a divisor for 8 kHz. */
     world.most_pace = fault.kind == OVERWRITTEN ? 440 : fault.pace > 1 ? 4 : 0;

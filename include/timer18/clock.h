@@ -27,7 +27,7 @@ double tick_set_hz(double hz);
 uint64_t tick_count(void);
 
 /* Fine time, way 2: the PIT's latched count, extended upward to 64 bits.
- * One count is 838.095 ns. Always 0 with no working PIT. */
+ * One count is 838.095 ns. Always 0 if no PIT was found at boot. */
 uint64_t clock_pit_counts(void);
 
 /* Fine time, way 3: rdtsc, and its calibrated rate. Both are 0 with no TSC. */

@@ -9,9 +9,11 @@ typedef void irq_handler(void);
 
 /* Calls `handler` on each interrupt of that line, from 0 to 15. NULL removes the handler. The
  * handler runs with interrupts off (but for the kernel's own tick, on a PC with no TSC), and the
- * kernel sends the EOI. The kernel also uses lines 0, 1
- * and 4, and there its own handler runs first. Returns false for a line out of range, and for line
- * 2, which joins the two 8259s. A variable that the handler shares must be volatile. */
+ * kernel sends the EOI. A variable that the handler shares must be volatile.
+ *
+ * The kernel also uses lines 0, 1 and 4, and there its own handler runs first. A handler on line 0
+ * shares the callbacks' time: see <timer18/timer.h>. A handler on line 8 borrows the RTC from the
+ * kernel. Returns false for a line out of range, and for line 2, which joins the two 8259s. */
 bool irq_install(int line, irq_handler *handler);
 
 /* Put these two calls around code that shares data with a handler:

@@ -4,7 +4,7 @@
 
 /* Writes one record, formatted as by text_format: report("score points=%d who=%s", 7, name).
  * Text from %s and %c is quoted and escaped as needed, so it cannot forge a field or a record.
- * Does not wait for the port. Safe in a handler. */
+ * Waits for the port only when 15 KiB are queued. Safe in a handler. */
 void report(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 #endif

@@ -24,7 +24,9 @@
 
 #define MESSAGE_SIZE  300
 #define ROUND_SPACING 8 /* On a very slow PC, rounds are this many times their cost apart. */
-#define ROUND_TICKS   UINT64_C(16) /* A round of the watchdog costs less than this many ticks. */
+
+/* A round of the watchdog takes less than this many times tick_cost_ns(). */
+#define ROUND_TICKS UINT64_C(16)
 
 static _Noreturn void give_up(const char *what)
 {
@@ -71,7 +73,7 @@ static void run_at(double hz)
 /* ---- When a chip fails ----
  * First the clock is mended, with interrupts off. Then the timers are, which needs interrupts. */
 
-static struct suspicion suspicion; /* It has a chip until the timers are mended too. */
+static struct suspicion suspicion; /* `chip` stays set until the timers have been mended too. */
 static int faults_before;
 static bool vote_was_spoiled, is_mending;
 
@@ -105,8 +107,9 @@ static void mend_clock(struct suspicion found)
     tick_reload_clocks_timer();
 }
 
-/* A clock that reads the PIT is unsteady after a program has written a divisor there. The vote
- * cures that without seeing it. So such a clock must accuse another timer twice. */
+/* If a program writes a divisor to the PIT, a clock that reads the PIT becomes unsteady. The PIT is
+ * programmed again after the vote, and the vote cannot see that fault. So such a clock must accuse
+ * another timer twice before the kernel believes the clock. */
 static bool clock_is_believed_against(const struct timer *timer)
 {
     static const struct timer *accused_before;

@@ -1,6 +1,7 @@
-/* The program's handlers that time calls: the callbacks of timer_after and timer_every, and its
- * IRQ0 handler. The callbacks wait in a small table, and one alarm is set for the earliest of them.
- * share.c says when all these handlers must rest. The tick and the kernel's own alarms never do. */
+/* This file calls the program's timed handlers. These are the callbacks of timer_after and
+ * timer_every, and the program's IRQ0 handler. The callbacks wait in a small table, and one alarm
+ * is set for the earliest callback. share.c says when these handlers must rest. The tick and the
+ * kernel's own alarms never rest. */
 #include "kernel/time/callbacks.h"
 
 #include "drivers/x86.h"

@@ -122,7 +122,8 @@ static bool all_agree(const struct pace paces[])
     return true;
 }
 
-/* Fills `paces`, against the counter that it returns. Counts the windows that were not spoiled. */
+/* Measures each voter's pace against one reference counter, and returns the index of that counter.
+ * Counts in `good_windows` the windows that no stall spoiled. */
 static int measure_paces(struct pace paces[], int *good_windows)
 {
     int reference = blame_stopped_chips(NULL);

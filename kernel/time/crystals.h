@@ -18,8 +18,9 @@ struct crystals_result {
 /* Call with interrupts off. Uses floating point, and silences the speaker. */
 struct crystals_result crystals_judge(void);
 
-/* How often that function has run, and how much too fast each chip was that it found wrong. */
-extern unsigned crystals_votes;
+extern unsigned crystals_votes; /* the calls of crystals_judge so far */
+
+/* For each chip that has a wrong rate, this says how much too fast the chip ran. */
 extern double crystals_error_ppm[VOTERS];
 
 /* An old TSC may stop or slow down while the CPU is halted. This function halts for a few ticks to

@@ -11,8 +11,10 @@
 extern struct heartbeat {
     bool has_rtc;
     const char *fault; /* why the RTC is no longer used, or NULL */
-    bool has_come;     /* Each beat sets this, and the watchdog clears it. */
-    bool was_punctual; /* The same, if the beat came one period after the last, by the clock. */
+
+    /* A beat sets these flags, and the watchdog clears them. */
+    bool has_come;
+    bool was_punctual; /* The clock showed one period since the previous beat. */
 } heartbeat;
 
 /* Whether the RTC works, and is the kernel's. A program with a handler for IRQ8 has borrowed it. */

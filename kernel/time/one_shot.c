@@ -9,9 +9,10 @@
 #include "kernel/time/counters.h"
 #include "kernel/time/faults.h"
 
-/* A longer wait is made in steps, so the timer always runs. This is less than the shortest wrap of
- * any counter, the PIT's 55 ms. So the clock is read often enough even with no other timer. It is
- * not a round time, or the steps could keep meeting a tick of a round rate, and delay it. */
+/* A longer wait is made in steps of this length, so the timer always runs. A step is shorter than
+ * the PIT's 55 ms, the shortest wrap of any counter. So the clock is read often enough, even with
+ * no other timer. The length is not a round number, because round steps could meet the tick again
+ * and again, and delay the tick. */
 #define LONGEST_WAIT_NS (39617 * NS_PER_US)
 
 /* An interrupt that is later than this is no better than the default tick. */
@@ -21,8 +22,9 @@
  * The other gives the handler time to find its alarm. */
 #define EARLY_LATENCIES UINT64_C(2)
 
-/* The rate that is measured for the timer may be too low, but never too high. So a sound timer may
- * seem fast by one part in the first number, but slow only by its crystal's error. */
+/* The measured rate of the timer may be too low, but is never too high. So a sound timer may seem
+ * fast by one part in FAST_PARTS. A sound timer seems slow only by its crystal's error, which is
+ * less than one part in SLOW_PARTS. */
 #define FAST_PARTS 8
 #define SLOW_PARTS 256
 #define SLACK_NS   (100 * NS_PER_US)

@@ -16,12 +16,13 @@
 #define SHORT_STRETCH_NS NS_PER_MS
 #define SHORT_STRETCHES  2
 
-/* Interrupts cost more than usual while calls are waiting. On a slow PC they would use up most of
- * a shorter rest, and the main program might not even leave its sleep. This is counted in ticks'
- * costs, so it follows the speed of the PC. */
+/* The shortest rest is this many times tick_cost_ns(), so a slow PC gets a longer rest. Interrupts
+ * cost more than usual while calls are waiting. They could use up most of a shorter rest, and the
+ * main program might not even leave its sleep. */
 #define SHORTEST_REST_TICKS UINT64_C(18)
 
-#define DEVICE_TICKS UINT64_C(3) /* the most that another device's interrupt costs */
+/* Another device's interrupt takes at most this many times tick_cost_ns(). */
+#define DEVICE_TICKS UINT64_C(3)
 
 static struct share {
     uint64_t unpaid_ns; /* of the handlers' time */
@@ -42,8 +43,9 @@ static uint64_t shortest_rest_ns(void)
     return SHORTEST_REST_TICKS * tick_cost_ns();
 }
 
-/* A stall or a busy device may have used up the rest in which an overdue sleeper was to go on. It
- * gets another, but not for ever, because a handler may have jumped out of the sleep. */
+/* A sleep may be overdue because a stall or a busy device used up the handlers' rest. The handlers
+ * then rest again, so that the sleep can end. This stops after one second, because a handler may
+ * have jumped out of the sleep. */
 bool share_allows_calls(uint64_t now_ns)
 {
     uint64_t overdue_ns = now_ns - MIN(now_ns, share.sleeper_ns);
@@ -54,9 +56,9 @@ bool share_allows_calls(uint64_t now_ns)
     return now_ns >= share.rest_end_ns;
 }
 
-/* Returns the most that the interrupts since the last call can have cost. A late tick may have
- * deferred work too, and so has any other device. The ways out of the last interrupt and
- * into this one cost two ticks at most. */
+/* Returns the longest time that the interrupts since the last call can have taken. A late tick may
+ * also have deferred work, and so may another device's interrupt. Leaving the last interrupt and
+ * entering this interrupt take at most as long as two tick handlers. */
 static uint64_t cost_of_interrupts_ns(void)
 {
     uint32_t all = interrupts_taken - share.interrupts, ticks = (uint32_t)tick.irqs - share.ticks;

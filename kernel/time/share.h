@@ -11,10 +11,14 @@
 
 /* No handler may be called before this time. */
 uint64_t share_rest_end_ns(void);
+
+/* Returns whether the handlers may be called now. This function may start a new rest. */
 bool share_allows_calls(uint64_t now_ns);
 
-/* Call before the first call of an interrupt, with the time at which that interrupt came. */
+/* Call before an interrupt calls its first handler, with the time at which that interrupt came. */
 void share_begin_calls(uint64_t interrupt_ns);
+
+/* Returns the time that was last given to share_begin_calls. */
 uint64_t share_calls_began_ns(void);
 
 /* Call after each call. Returns false if the handlers must now rest. */
@@ -28,6 +32,7 @@ void share_add_kernels_time(uint64_t ns);
 void share_expect_sleeper(uint64_t deadline);
 extern volatile bool share_has_sleeper;
 
+/* Forgets what the handlers owe. Call when the program ends. */
 void share_forget(void);
 
 #endif

@@ -11,14 +11,15 @@
 
 #define IRQ0_VECTOR (PIC_FIRST_VECTOR + PIT_IRQ)
 
-/* Only tick.c writes this. Turn interrupts off to read more than one word of it. */
+/* Only tick.c writes this, except that the self-test clears longest_interval_ns. Turn interrupts
+ * off to read more than one word of it. */
 extern struct tick_state {
     struct timer *source;      /* the chip that gives the tick */
     const struct timer *timer; /* the same chip, or alarm_timer if that chip is a one-shot timer */
     uint32_t divisor;          /* the timer's counts in one tick */
     uint64_t irqs;             /* interrupts taken */
-    uint32_t unsteady_irqs;    /* those that did not come one period after the last */
-    uint64_t longest_interval_ns; /* before one of those; the self-test clears it */
+    uint32_t unsteady_irqs;    /* interrupts that did not come one period after another */
+    uint64_t longest_interval_ns; /* the longest gap before an unsteady interrupt */
     uint64_t count;               /* ticks counted: those taken and those lost */
     uint64_t lost;                /* ticks that were counted although their interrupt never came */
     uint64_t started_ns;          /* when the timer was last started, or its rate changed */

@@ -14,8 +14,8 @@
  * are on for that time. Returns false if no timer works. */
 bool tick_start(const struct timer *wanted);
 
-/* Programs the timer that is one chip with the clock's counter again, in case a program has written
- * to that chip. Call with interrupts off. */
+/* The clock's counter may be part of a timer chip, as in the PIT. A program may have written to
+ * that chip, so this function programs the chip again. Call with interrupts off. */
 void tick_reload_clocks_timer(void);
 
 /* Call with interrupts off, and call tick_start soon after. */

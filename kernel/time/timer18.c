@@ -15,8 +15,13 @@
 #define LEAP_CYCLE 645727
 
 static uint32_t reset_at;
-static struct fps_window frames_so_far;
 static uint32_t day_set_at, day_set_to;
+
+static struct fps_window { /* ResetTime makes it all zeros. */
+    int32_t start;         /* the Clock at which this window began */
+    uint32_t frames;
+    float fps; /* of the last finished window */
+} window;
 
 /* While interrupts are off, no tick can move the count, so the reader does that itself.
  *
@@ -37,47 +42,47 @@ int32_t timer18_clock(void)
 void timer18_reset_time(void)
 {
     reset_at = slow_ticks();
-    frames_so_far = (struct fps_window){0};
+    window = (struct fps_window){0};
 }
 
 /* ---- GetFPS ---- */
 
-float fps_window_count(struct fps_window *window, int32_t clock)
-{
-    uint32_t ticks = (uint32_t)clock - (uint32_t)window->start;
-    window->frames++;
-    if (ticks >= WINDOW_TICKS) {
-        window->fps = (float)((double)window->frames / ticks * TICKS_PER_SECOND);
-        window->start = clock;
-        window->frames = 0;
-    }
-    return window->fps;
-}
-
+/* Counts a frame. Once the window is 18 or more ticks old, the window's rate becomes the result,
+ * and a new window begins. */
 float timer18_get_fps(void)
 {
-    return fps_window_count(&frames_so_far, timer18_clock());
+    int32_t clock = timer18_clock();
+    uint32_t ticks = (uint32_t)clock - (uint32_t)window.start;
+    window.frames++;
+    if (ticks >= WINDOW_TICKS) {
+        window.fps = (float)((double)window.frames / ticks * TICKS_PER_SECOND);
+        window.start = clock;
+        window.frames = 0;
+    }
+    return window.fps;
 }
 
 float timer18_last_fps(void)
 {
-    return frames_so_far.fps;
+    return window.fps;
 }
 
 /* ---- The time of day ---- */
 
-uint32_t day_ticks_from_seconds(uint32_t since_midnight)
+/* Returns the first tick count that shows this second. */
+static uint32_t day_ticks_from_seconds(uint32_t since_midnight)
 {
     return (uint32_t)(((uint64_t)since_midnight * TICKS_PER_DAY + SECONDS_PER_DAY - 1) /
                       SECONDS_PER_DAY);
 }
 
-uint32_t day_ticks_after(uint32_t start, uint32_t elapsed)
+/* Returns the count `elapsed` slow ticks after it stood at `start`. */
+static uint32_t day_ticks_after(uint32_t start, uint32_t elapsed)
 {
     return (start + (elapsed - elapsed / LEAP_CYCLE) % TICKS_PER_DAY) % TICKS_PER_DAY;
 }
 
-struct timer18_time day_ticks_to_time(uint32_t day_ticks)
+static struct timer18_time day_ticks_to_time(uint32_t day_ticks)
 {
     int hundredths = (int)((uint64_t)day_ticks * SECONDS_PER_DAY * 100 / TICKS_PER_DAY);
     int seconds = hundredths / 100;

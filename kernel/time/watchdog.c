@@ -18,8 +18,8 @@
 #define FORGIVEN_PARTS 1250 /* Each lead shrinks by 800 ppm, more than any sound crystal gains. */
 
 #define COUNTER_LIMIT_NS   NS_PER_MS
-#define HELD_BEATS         24 /* with no new second, show that the RTC's time has stopped */
-#define MOST_BEATS_AWAITED 6  /* for a punctual one */
+#define HELD_BEATS         24 /* If these bring no new second, the RTC's time has stopped. */
+#define MOST_BEATS_AWAITED 6  /* The watchdog waits this many rounds for a punctual beat. */
 #define RTC_LIMIT_NS       (1100 * NS_PER_MS) /* The RTC shows only whole seconds. */
 
 struct witness {
@@ -108,12 +108,18 @@ static bool rtc_is_in_step(void)
 
 /* ---- The timers ---- */
 
-#define BAD_ROUNDS    3 /* in a row, because a stall of the CPU can spoil any one round */
-#define SILENT_ROUNDS 8 /* more, because a heartbeat may go before a waiting one-shot timer */
-#define POLL_NS       (500 * NS_PER_US)
-#define POLL_PARTS    256   /* A poll forgives an error of one part in this many. */
-#define MOST_POLLS    20000 /* in case both the timer and the clock have stopped */
-#define MOST_OWED_NS  ((int64_t)NS_PER_SECOND) /* of lost ticks that may still be delivered */
+/* This many rounds in a row must be bad, because a stall of the CPU can spoil any one round. */
+#define BAD_ROUNDS 3
+
+/* Silence needs more rounds, because a beat may be served before a waiting one-shot interrupt. */
+#define SILENT_ROUNDS 8
+
+#define POLL_NS    (500 * NS_PER_US)
+#define POLL_PARTS 256   /* A poll forgives an error of one part in this many. */
+#define MOST_POLLS 20000 /* in case both the timer and the clock have stopped */
+
+/* Lost ticks may still be delivered later, up to this much time in all. */
+#define MOST_OWED_NS ((int64_t)NS_PER_SECOND)
 
 static struct {
     uint64_t ns, tick_irqs, lost, arrived_ns;
@@ -146,8 +152,8 @@ static bool ticks_are_too_many(uint64_t irqs, uint64_t now_ns)
     return !is_in_step && ticks.lead_ns > 0;
 }
 
-/* While all ticks are steady, none is lost, so even a small error adds up. Load can make them later
- * and later too, but by less than a period in all. */
+/* While all ticks are steady, no tick is lost. So even a small error in the period adds up. Load
+ * can also make the ticks later and later, but by less than one period in total. */
 static bool steady_ticks_drift(uint64_t irqs, bool all_were_steady)
 {
     uint64_t period_ns = tick.schedule.period_ns;
@@ -202,8 +208,9 @@ static const char *check_tick(uint64_t now_ns)
         return "fell silent";
     if (!counters_can_see_lost_ticks()) /* Then the clock is made of these very ticks. */
         return NULL;
-    /* If no tick came one period after another, that is due to load or to a wrong rate. A stopped
-     * PIT may still interrupt at each new start, so a round with no tick is no good round. */
+    /* If no tick came one period after the previous tick, the cause is either load or a wrong rate.
+     * A stopped PIT may still interrupt each time that the PIT is started. So a round with no tick
+     * does not count as a good round. */
     uint32_t unsteady = tick.unsteady_irqs - last_round.unsteady_irqs;
     if (ticks_are_too_many(irqs, now_ns) || steady_ticks_drift(irqs, unsteady == 0) ||
         (irqs && is_bad_again(&rounds.out_of_pace, unsteady == irqs && !tick_keeps_pace())))

@@ -1,6 +1,7 @@
-/* The watchdog compares the clock with every other chip, about 16 times a second. It only finds out
- * that something is wrong, and blames nobody: run/time_chips.c then asks for a vote. No load
- * and no lost tick may alarm it, because a vote stops the program for a while.
+/* The watchdog compares the clock with every other chip, about 16 times a second. The watchdog
+ * itself gives up only an RTC whose seconds have stopped. For any other fault, run/time_chips.c
+ * asks for a vote. No load and no lost tick may alarm the watchdog, because a vote stops the
+ * program for a while.
  *
  * The watchdog is not an alarm, because no alarm falls due on a clock that has stopped. Call these
  * functions with interrupts off. */
@@ -20,7 +21,7 @@ struct suspicion {
 /* Forgets all that was seen. Call whenever the chips have been chosen. Uses floating point. */
 void watchdog_start(void);
 
-/* A round is overdue when the waits of all the timers add up to this much. */
+/* A round is overdue when the timers' waits since the last round add up to four heartbeats. */
 static inline bool watchdog_is_overdue(void)
 {
     return deferred.waited_ns >= 4 * HEARTBEAT_NS;

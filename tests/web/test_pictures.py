@@ -140,7 +140,7 @@ def test_a_picture_that_version_1_1_0_converted_and_stored_opens_whole(page):
 
 
 def test_a_damaged_sprite_that_was_stored_can_be_removed(page):
-    """Version 1.1.0 stored a small BMP unread."""
+    """The browser's storage may hold a damaged BMP."""
     cut = encoded(Image.new("RGB", (30, 12), BLUE), "BMP")[:200]
     open_with_stored(page, cut, note="cut.bmp")
     page.settle(lambda: page.text("#command-line"))

@@ -73,6 +73,13 @@ bool pic_enable(int line, bool enabled)
     return was_enabled;
 }
 
+bool pic_is_enabled(int line)
+{
+    bool is_masked = in8(chip_of(line) + DATA) & bit_of(line);
+    return !is_masked &&
+           (chip_of(line) == MASTER || !(in8(MASTER + DATA) & bit_of(PIC_CASCADE_LINE)));
+}
+
 void pic_hold(uint8_t lines)
 {
     if (!held_lines)

@@ -17,6 +17,9 @@ void pic_start(void);
 /* Unmasks or masks a line. Returns whether it was unmasked before. */
 bool pic_enable(int line, bool enabled);
 
+/* Whether the line is unmasked. A line of the slave also needs the master's line 2. */
+bool pic_is_enabled(int line);
+
 /* Masks some of the master's lines for a while, until the next call. Their requests wait meanwhile.
  * The slave's lines pass through line 2. Call with interrupts off. */
 enum { PIC_NO_LINES = 0, PIC_ALL_BUT_IRQ0 = 0xFE, PIC_ALL_LINES = 0xFF };

@@ -16,6 +16,7 @@
 #define REG_C       0x0C
 
 #define A_UPDATING    0x80 /* rises 244 us before the time changes, and falls when it has */
+#define A_IN_RESET    0x40 /* is set in both divider settings that stop the clock */
 #define A_RATE        0x0F
 #define A_RATE_2_HZ   0x0F /* each step below this doubles it */
 #define B_24_HOURS    0x02
@@ -117,6 +118,12 @@ enum rtc_event rtc_watch(enum rtc_event event)
     change_register(REG_B, B_EVENTS, event);
     rtc_count(event);
     return old_event;
+}
+
+bool rtc_has_periodic_irq(void)
+{
+    uint8_t a = read_register(REG_A);
+    return !(a & A_IN_RESET) && (a & A_RATE) && (read_register(REG_B) & RTC_PERIOD);
 }
 
 /* Reading register C clears all its flags. So they are counted here, and no reader can take an

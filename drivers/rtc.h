@@ -36,6 +36,9 @@ unsigned rtc_set_periodic_hz(unsigned hz);
 /* Chooses the events that raise IRQ8, and returns the old choice. */
 enum rtc_event rtc_watch(enum rtc_event event);
 
+/* Whether the RTC is running, and is set to raise IRQ8 at each RTC_PERIOD. */
+bool rtc_has_periodic_irq(void);
+
 /* Looks for new events, which also lets IRQ8 come again. Returns how often `event` has been seen so
  * far. If it happens twice between two looks, it is seen once. */
 uint32_t rtc_count(enum rtc_event event);

@@ -9,6 +9,7 @@
 #include "kernel/cpu/descriptors.h"
 #include "kernel/cpu/paging.h"
 #include "kernel/cpu/program_call.h"
+#include "kernel/lib/numbers.h"
 
 static void do_nothing(void)
 {
@@ -78,6 +79,13 @@ void interrupts_let_in(void)
     for (volatile int i = 0; i < 2; i++) {
     }
     interrupts_off();
+}
+
+void interrupts_stand_in(uint64_t now_ns)
+{
+    interrupts_defer(now_ns, (uint32_t)MIN(now_ns - deferred.since_ns, LONGEST_TIMER_WAIT_NS));
+    interrupts_finish();
+    interrupts_let_in();
 }
 
 void interrupts_set_deferred_work(void (*work)(void))

@@ -38,6 +38,9 @@ bool interrupts_has_program_handler(int line);
  * The tick's handler only counts, and sends the EOI. Whatever else has fallen due is "deferred": it
  * is done after the handler, as the last step of the interrupt. */
 
+/* No timer waits longer than this between two interrupts. It is the RTC's period at 16 Hz. */
+#define LONGEST_TIMER_WAIT_NS 62500000
+
 extern struct deferred {
     bool is_waiting;
     bool is_held;        /* While this is set, only the kernel's alarms are served. */
@@ -65,6 +68,11 @@ void interrupts_finish(void);
 
 /* Turns interrupts on for a moment. Call with interrupts off. */
 void interrupts_let_in(void);
+
+/* Does the deferred work of a timer's interrupt, for code that waits and cannot count on an
+ * interrupt. Then lets interrupts in. Call with interrupts off, in code that has turned them off
+ * itself. */
+void interrupts_stand_in(uint64_t now_ns);
 
 /* ---- For the report and for errors ---- */
 

@@ -28,6 +28,10 @@
 /* A round of the watchdog takes less than this many times tick_cost_ns(). */
 #define ROUND_TICKS UINT64_C(16)
 
+/* The run ends after this many votes that blame nobody, unless there is a quiet time between. */
+#define MOST_VOTES_IN_VAIN 8
+#define QUIET_NS           (10 * NS_PER_SECOND)
+
 static _Noreturn void give_up(const char *what)
 {
     char message[MESSAGE_SIZE];
@@ -101,6 +105,9 @@ static void mend_clock(struct suspicion found)
     }
     vote_was_spoiled = result.verdict == CRYSTALS_SPOILED;
     uint64_t lost_ns = chip_was_blamed() ? watchdog_lost_ns() : 0;
+    /* A program can stop the PIT's count. The PIT's crystal is then sound, but time was lost. */
+    if (!chip_was_blamed() && clock_counter()->set_second_clock)
+        lost_ns = watchdog_lost_by_counters_ns();
     /* A TSC that is still trusted has counted the whole vote, even a stall at either end of it. */
     if (chip_was_blamed() || clock_counter() != &tsc_counter)
         counters_choose(settings_wanted_counter(), before_ns + result.took_ns + lost_ns);
@@ -117,6 +124,19 @@ static bool clock_is_believed_against(const struct timer *timer)
     accused_before = timer;
     return is_second_time || !clock_counter()->set_second_clock ||
            timer->counter == clock_counter();
+}
+
+/* Each fault leaves the clock a little wrong, so a fault that keeps coming back must end the run.
+ * That is the case if a program writes to the PIT in every frame, on a PC with no other counter. */
+static void count_vote_in_vain(void)
+{
+    static int votes_in_a_row;
+    static uint64_t last_ns;
+    votes_in_a_row = clock_ns() - last_ns < QUIET_NS ? votes_in_a_row + 1 : 1;
+    last_ns = clock_ns();
+    if (votes_in_a_row == MOST_VOTES_IN_VAIN && !counters_can_see_lost_ticks())
+        give_up("The only counter, the PIT, gains or loses time again and again. Does the program "
+                "write to ports 0x40 and 0x43? Use tick_set_hz.");
 }
 
 /* A timer is blamed only after the clock, which accused it, has passed every test. */
@@ -139,6 +159,8 @@ static void mend_timers(void)
         report("warning about=clock against=%s message=%s", suspicion.chip,
                vote_was_spoiled ? "has gained or lost time, and stalls spoiled the vote"
                                 : "has gained or lost time, but every crystal is sound");
+        if (!vote_was_spoiled)
+            count_vote_in_vain();
     }
     run_at(hz);
     deferred.is_held = false;

@@ -9,7 +9,9 @@
 #include "kernel/time/tick.h"
 #include "kernel/time/tick_source.h"
 
-#define LATENCY_HZ 1000
+/* At a round rate, the ticks could meet the kernel's other interrupts again and again. */
+#define LATENCY_HZ 997
+
 #define MOST_SHARE 0.2 /* of the CPU for the handler, so that each tick finds the CPU halted */
 
 static const char late_advice[] =
@@ -23,6 +25,7 @@ static struct histogram results[TIMER_COUNT];
 static struct histogram *delays; /* of the chosen timer */
 static struct timer *usual_source;
 static double usual_hz;
+static uint64_t watch_end_ns;
 
 void latency_start(void)
 {
@@ -42,15 +45,19 @@ bool latency_choose(int timer)
     return tick.source == timers[timer];
 }
 
+/* The alarm that ends the watch can delay a tick. That is not the PC's latency, so the ticks near
+ * the end are left out. */
 static void observe(uint64_t latency_ns, uint64_t handler_ns)
 {
     (void)handler_ns;
-    histogram_add(delays, latency_ns);
+    if (tick.arrived_ns - latency_ns + tick.schedule.period_ns / 4 < watch_end_ns)
+        histogram_add(delays, latency_ns);
 }
 
 void latency_watch(uint64_t deadline)
 {
     report_flush(); /* otherwise the serial port's interrupts would delay the timer's */
+    watch_end_ns = deadline;
     tick_meter_set(observe);
     sleep_until_near(deadline);
     tick_meter_set(NULL);

@@ -1,5 +1,6 @@
 /* The clock. Each tick takes a snapshot: a count, and the time that this count stands for. A reader
- * adds the counts that have passed since the snapshot. */
+ * adds the counts that have passed since the snapshot. A reader of the TSC usually writes nothing.
+ */
 #include "kernel/time/clock.h"
 
 #include "drivers/chips.h"
@@ -50,20 +51,15 @@ static bool reading_is_valid(uint32_t even_sequence)
 
 /* ---- Taking a snapshot, and reading the time ---- */
 
-/* Handles the usual case: the counter never wraps, has moved since it was last read, and has made
- * only a short step since the snapshot. Returns false in every other case. */
+/* Handles the usual case, in which the counter never wraps and has made a short step since the
+ * snapshot. Returns false in every other case, which includes no step at all. */
 static inline bool count_since_snapshot(uint32_t *counts)
 {
-    static uint32_t last_count; /* its low half */
     if (snapshot.wraps)
         return false;
-    uint64_t count = snapshot.counter->read();
-    if ((uint32_t)count == last_count)
-        return false;
-    last_count = (uint32_t)count;
-    uint64_t step = count - snapshot.count;
+    uint64_t step = snapshot.counter->read() - snapshot.count;
     *counts = (uint32_t)step;
-    return step >> 32 == 0 && *counts <= snapshot.short_counts;
+    return step >> 32 == 0 && *counts > 0 && *counts <= snapshot.short_counts;
 }
 
 /* If the counter was set back, nobody knows how much time has passed. The clock must not step back,
@@ -195,9 +191,14 @@ uint64_t deadline_after(uint64_t ns)
     return deadline_from(clock_ns(), ns);
 }
 
+/* A program may wait here with interrupts off, and then no tick can notice a TSC that has stopped.
+ * So if the time is the same as in the last call, this function takes a snapshot itself. */
 bool deadline_passed(uint64_t deadline)
 {
-    return clock_ns() >= deadline;
+    static uint64_t last_ns;
+    uint64_t now_ns = clock_ns();
+    last_ns = now_ns == last_ns ? read_any_counter() : now_ns;
+    return now_ns >= deadline;
 }
 
 /* If the counter never wraps, a short wait polls the counter itself. That is several times quicker
@@ -217,7 +218,7 @@ void clock_spin_until(uint64_t deadline)
         }
         return;
     }
-    while (clock_ns() < deadline) {
+    while (!deadline_passed(deadline)) {
     }
 }
 

@@ -59,6 +59,11 @@ void heartbeat_start(void)
     pic_enable(RTC_IRQ, true);
 }
 
+bool heartbeat_is_armed(void)
+{
+    return pic_is_enabled(RTC_IRQ) && rtc_has_periodic_irq();
+}
+
 void heartbeat_revive(void)
 {
     if (!rtc_is_sound())

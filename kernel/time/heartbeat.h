@@ -20,6 +20,9 @@ extern struct heartbeat {
 /* Whether the RTC works, and is the kernel's. A program with a handler for IRQ8 has borrowed it. */
 bool rtc_is_sound(void);
 
+/* Whether the RTC and the 8259s are still set for the next beat. This reads several ports. */
+bool heartbeat_is_armed(void);
+
 /* Call in each round of the watchdog that had no beat. It brings the beats back, after a program or
  * the HPET has had IRQ8. */
 void heartbeat_revive(void);

@@ -41,14 +41,6 @@ static void halt(uint64_t now_ns)
     halted_ns += (woke_ns > now_ns ? woke_ns : clock_ns()) - now_ns;
 }
 
-/* Does the work of an interrupt, for a sleeper that cannot count on one. */
-static void stand_in_for_interrupt(uint64_t now_ns)
-{
-    interrupts_defer(now_ns, (uint32_t)MIN(now_ns - deferred.since_ns, HEARTBEAT_NS));
-    interrupts_finish();
-    interrupts_let_in();
-}
-
 /* Interrupts are off from the loop's test to the halt. Otherwise the alarm could ring between the
  * two, and the halt would wait for an interrupt that has already come. */
 static void halt_until_near(uint64_t deadline)
@@ -64,7 +56,7 @@ static void halt_until_near(uint64_t deadline)
         /* With no one-shot timer, calls that have had to wait would wait for the next tick. */
         bool has_work = !may_halt || (callbacks_are_behind() && !one_shot.is_punctual);
         if (has_work && now_ns + TICKS_TO_RETURN * tick_cost_ns() < deadline)
-            stand_in_for_interrupt(now_ns);
+            interrupts_stand_in(now_ns);
         else if (may_halt && interrupt_comes_before(deadline, now_ns))
             halt(now_ns);
         else

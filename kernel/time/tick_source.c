@@ -10,6 +10,7 @@
 #include "kernel/report/report.h"
 #include "kernel/time/alarm_timer.h"
 #include "kernel/time/clock.h"
+#include "kernel/time/counters.h"
 #include "kernel/time/faults.h"
 #include "kernel/time/one_shot.h"
 #include "kernel/time/tick.h"
@@ -38,6 +39,9 @@
  * far apart on average, so that the clock loses less than 0.1%. A few may start at once. */
 #define START_GAP_NS   (10 * NS_PER_MS)
 #define STARTS_AT_ONCE 8
+
+/* Writing a record takes less than this many times tick_cost_ns(). */
+#define RECORD_TICKS UINT64_C(64)
 
 static uint32_t cost_ns;
 static double wanted_hz;
@@ -263,8 +267,15 @@ double tick_wanted_hz(void)
     return wanted_hz;
 }
 
-/* If the serial port is behind, the record is left out. Waiting for the port would take too long in
- * a handler. */
+/* Waiting for a serial port that is behind would take too long in a handler. And if the PIT is the
+ * only counter, the clock loses time when interrupts are off for longer than a tick. */
+static bool has_time_for_record(void)
+{
+    bool may_lose_time = !(eflags() & EFLAGS_INTERRUPTS_ON) && !counters_can_see_lost_ticks() &&
+                         tick.schedule.period_ns < RECORD_TICKS * cost_ns;
+    return !report_is_behind() && !may_lose_time;
+}
+
 double tick_set_hz(double hz)
 {
     static const struct timer *reported_source;
@@ -274,7 +285,7 @@ double tick_set_hz(double hz)
     double real_hz = tick_set_rate(hz);
     int64_t microhertz = nearest(real_hz * 1e6);
     bool is_new = tick.source != reported_source || microhertz != reported_microhertz;
-    if (is_new && !report_is_behind()) {
+    if (is_new && has_time_for_record()) {
         reported_source = tick.source;
         reported_microhertz = microhertz;
         report("tick source=%s hz=%.6f", tick.source->name, real_hz);

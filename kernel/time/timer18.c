@@ -5,6 +5,7 @@
 
 #include "drivers/bios_data.h"
 #include "drivers/x86.h"
+#include "kernel/cpu/interrupts.h"
 #include "kernel/time/tick.h"
 
 #define WINDOW_TICKS     18
@@ -13,6 +14,8 @@
 /* A real day has 1,573,042.44 ticks, so the BIOS's clock gained 0.134 s a day. Skipping one
  * tick in this many, about one in ten hours, corrects that. */
 #define LEAP_CYCLE 645727
+
+#define READS_PER_CHECK 64
 
 static uint32_t reset_at;
 static uint32_t day_set_at, day_set_to;
@@ -23,14 +26,30 @@ static struct fps_window { /* ResetTime makes it all zeros. */
     float fps; /* of the last finished window */
 } window;
 
+/* If every timer has stopped, no interrupt runs the watchdog, and a loop that waits for Clock would
+ * never end. So a reader checks now and then that interrupts still come. */
+static void check_that_interrupts_come(void)
+{
+    interrupts_off();
+    uint64_t now_ns = clock_ns();
+    if (now_ns > deferred.since_ns + LONGEST_TIMER_WAIT_NS) {
+        tick_count_slow_ticks(now_ns);
+        interrupts_stand_in(now_ns);
+    }
+    interrupts_on();
+}
+
 /* While interrupts are off, no tick can move the count, so the reader does that itself.
  *
  * The read is volatile, because the compiler cannot see that the IRQ0 handler changes the count.
  * The count is one word, and is written only with interrupts off, so reading it needs no lock. */
 static uint32_t slow_ticks(void)
 {
+    static unsigned reads;
     if (!(eflags() & EFLAGS_INTERRUPTS_ON))
         tick_count_slow_ticks(clock_ns());
+    else if (++reads % READS_PER_CHECK == 0)
+        check_that_interrupts_come();
     return *(volatile uint32_t *)&tick.slow_count;
 }
 

@@ -39,6 +39,9 @@ struct suspicion watchdog_check(void);
 /* Returns how far the clock was behind at the last round, by the chips that have no fault. */
 uint64_t watchdog_lost_ns(void);
 
+/* The same by the other counters alone, without the tick and the RTC. */
+uint64_t watchdog_lost_by_counters_ns(void);
+
 /* Whether two timers are known to interrupt. With only one, a halt might never end. */
 bool watchdog_allows_halt(void);
 

@@ -297,11 +297,11 @@ static void hold_once(struct reading *last)
 
 static void change_rate_once(int64_t pause_ns, const double *hz, int step)
 {
-    bool is_held = !world.has_pit_alone && hz[0] < hz[1];
+    bool is_held = hz[0] < hz[1];
     bool was_on = is_held && irq_hold();
     change_rate(hz[step % 2]);
     irq_release(was_on);
-    world_work(pause_ns);
+    world_work(pause_ns < 200 * US ? 0 : pause_ns); /* Some loops do nothing else at all. */
 }
 
 /* Under a light load, a callback is held up only by a slow tick, by a stall or by irq_hold. */

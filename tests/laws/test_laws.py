@@ -20,6 +20,8 @@ PCS = [("", "-machine isapc -cpu 486"), ("", "-machine isapc -cpu pentium"), (""
     ("time", 413605, 1),  # A round of the watchdog follows a call of five seconds.
     ("time", 418666, 1),  # Rounds come between callbacks that keep changing the rate.
     ("time", 433090, 1),  # On a very slow bus, the calibration's first points scatter widely.
+    ("time", 917476, 1),  # The APIC's timer falls silent during a call of five seconds.
+    ("time", 1201800, 1),  # On a 486, the rate changes inside irq_hold.
 ])
 def test_on_simulated_pcs(laws, first, count):
     result = subprocess.run([BUILD / "laws" / laws, str(first), str(count)], text=True,

@@ -159,7 +159,8 @@ static void mend_timers(void)
         report("warning about=clock against=%s message=%s", suspicion.chip,
                vote_was_spoiled ? "has gained or lost time, and stalls spoiled the vote"
                                 : "has gained or lost time, but every crystal is sound");
-        if (!vote_was_spoiled)
+        /* A clock that has only fallen behind may be due to stalls, or to long use of irq_hold. */
+        if (!vote_was_spoiled && (suspicion.timer || !lost_ns))
             count_vote_in_vain();
     }
     run_at(hz);

@@ -20,7 +20,7 @@
 
 /* The timer is set early by two programming latencies. One of them lets the handler start in time.
  * The other gives the handler time to find its alarm. */
-#define EARLY_LATENCIES UINT64_C(2)
+#define EARLY_LATENCIES 2
 
 /* The measured rate of the timer may be too low, but is never too high. So a sound timer may seem
  * fast by one part in FAST_PARTS. A sound timer seems slow only by its crystal's error, which is
@@ -43,10 +43,15 @@ static uint32_t counts_in(uint64_t ns)
     return (uint32_t)(ns * counts_per_ns >> 32);
 }
 
+uint32_t one_shot_early_ns(void)
+{
+    return EARLY_LATENCIES * one_shot.latency_ns;
+}
+
 static void start_wait(const struct timer *timer, uint64_t due_ns)
 {
     wait.before_ns = clock_ns();
-    uint64_t earliest_ns = wait.before_ns + EARLY_LATENCIES * one_shot.latency_ns;
+    uint64_t earliest_ns = wait.before_ns + one_shot_early_ns();
     wait.ns = due_ns > earliest_ns ? (uint32_t)MIN(due_ns - earliest_ns, LONGEST_WAIT_NS) : 0;
     timer->start(1 + counts_in(wait.ns));
     wait.after_ns = clock_ns();
@@ -76,12 +81,12 @@ static void one_shot_interrupt(void)
 }
 
 /* Each moment is known to lie between two readings of the clock, so a stall cannot mislead this. */
-enum one_shot_pace one_shot_pace(void)
+enum one_shot_pace one_shot_pace(uint32_t forgiven_ns)
 {
     uint64_t least_ns = clock_ns() - wait.after_ns;
     uint32_t counted = one_shot.timer->read_phase();
     uint64_t most_ns = clock_ns() - wait.before_ns;
-    least_ns -= MIN(least_ns, least_ns / SLOW_PARTS + SLACK_NS);
+    least_ns -= MIN(least_ns, least_ns / SLOW_PARTS + SLACK_NS + forgiven_ns);
     most_ns += most_ns / FAST_PARTS + SLACK_NS;
     if (counted < counts_in(MIN(least_ns, wait.ns)))
         return ONE_SHOT_SLOW;

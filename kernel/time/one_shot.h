@@ -25,9 +25,13 @@ void one_shot_start(void);
 /* Makes the timer interrupt shortly before `due_ns`, or earlier. */
 void one_shot_set(uint64_t due_ns);
 
-/* Compares how much of the present wait the timer and the clock have counted. */
+/* Returns how early the timer is set. An alarm's handler may spin for this long. */
+uint32_t one_shot_early_ns(void);
+
+/* Compares how much of the present wait the timer and the clock have counted. A timer that is
+ * behind by `forgiven_ns` is still in step. */
 enum one_shot_pace { ONE_SHOT_SLOW, ONE_SHOT_IN_STEP, ONE_SHOT_FAST };
-enum one_shot_pace one_shot_pace(void);
+enum one_shot_pace one_shot_pace(uint32_t forgiven_ns);
 
 /* Whether the timer's interrupt should have come long ago. */
 bool one_shot_is_overdue(uint64_t now_ns);

@@ -43,13 +43,18 @@
 /* Writing a record takes less than this many times tick_cost_ns(). */
 #define RECORD_TICKS UINT64_C(64)
 
-static uint32_t cost_ns;
+static uint32_t cost_ns, access_ns;
 static double wanted_hz;
 bool tick_has_new_rate;
 
 uint32_t tick_cost_ns(void)
 {
     return cost_ns;
+}
+
+uint32_t tick_port_access_ns(void)
+{
+    return access_ns;
 }
 
 double tick_affordable_hz(double hz, double share)
@@ -131,6 +136,9 @@ static bool interrupts_arrive(struct timer *source)
     uint32_t read_ns = clock_read_cost_ns();
     uint64_t measured_ns = MAX(quickest_ns, 3 * (uint64_t)read_ns) - 2 * (uint64_t)read_ns;
     cost_ns = (uint32_t)MIN(measured_ns, MOST_ASSUMED_COSTS * (uint64_t)cost_ns);
+    /* A tick that is made of an alarm costs more when it is not late: its handler comes early. */
+    if (!source->is_periodic)
+        cost_ns += one_shot_early_ns();
     return true;
 }
 
@@ -158,7 +166,7 @@ void tick_stop(void)
 static bool try_timer(struct timer *source)
 {
     tick_stop();
-    uint32_t access_ns = NS_PER_MS;
+    access_ns = NS_PER_MS;
     for (int tries = 0; tries < ACCESS_TRIES; tries++) {
         uint64_t start_ns = clock_ns();
         pic_enable(PIT_IRQ, source->is_periodic); /* This shows how slow the bus is. */

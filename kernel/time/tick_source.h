@@ -24,6 +24,9 @@ void tick_stop(void);
 /* Returns how long one tick takes, from the interrupt to the return, as tick_start measured it. */
 uint32_t tick_cost_ns(void);
 
+/* Returns how long it takes to read a port and to write it, as tick_start measured it. */
+uint32_t tick_port_access_ns(void);
+
 /* Returns `hz`, or a lower rate if the tick would take more than `share` of the CPU at `hz`. */
 double tick_affordable_hz(double hz, double share);
 

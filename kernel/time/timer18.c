@@ -15,8 +15,6 @@
  * tick in this many, about one in ten hours, corrects that. */
 #define LEAP_CYCLE 645727
 
-#define READS_PER_CHECK 64
-
 static uint32_t reset_at;
 static uint32_t day_set_at, day_set_to;
 
@@ -26,30 +24,28 @@ static struct fps_window { /* ResetTime makes it all zeros. */
     float fps; /* of the last finished window */
 } window;
 
-/* If every timer has stopped, no interrupt runs the watchdog, and a loop that waits for Clock would
- * never end. So a reader checks now and then that interrupts still come. */
-static void check_that_interrupts_come(void)
+/* Normally the tick moves the count. But no tick comes while interrupts are off, or after every
+ * timer has stopped. A reader then does that work, so a loop that waits for Clock always ends. */
+static __attribute__((noinline)) void stand_in_for_tick(void)
 {
-    interrupts_off();
+    uint32_t flags = interrupts_off();
     uint64_t now_ns = clock_ns();
-    if (now_ns > deferred.since_ns + LONGEST_TIMER_WAIT_NS) {
+    bool is_held = !(flags & EFLAGS_INTERRUPTS_ON);
+    bool timers_are_silent = !is_held && now_ns > deferred.since_ns + LONGEST_TIMER_WAIT_NS;
+    if (is_held || timers_are_silent)
         tick_count_slow_ticks(now_ns);
-        interrupts_stand_in(now_ns);
-    }
-    interrupts_on();
+    if (timers_are_silent)
+        interrupts_stand_in(now_ns); /* This runs the watchdog, which finds the fault. */
+    interrupts_restore(flags);
 }
 
-/* While interrupts are off, no tick can move the count, so the reader does that itself.
- *
- * The read is volatile, because the compiler cannot see that the IRQ0 handler changes the count.
+/* The read is volatile, because the compiler cannot see that the IRQ0 handler changes the count.
  * The count is one word, and is written only with interrupts off, so reading it needs no lock. */
-static uint32_t slow_ticks(void)
+static inline uint32_t slow_ticks(void)
 {
-    static unsigned reads;
-    if (!(eflags() & EFLAGS_INTERRUPTS_ON))
-        tick_count_slow_ticks(clock_ns());
-    else if (++reads % READS_PER_CHECK == 0)
-        check_that_interrupts_come();
+    static uint8_t reads; /* This wraps, so one read in 256 checks that the timers still work. */
+    if (!(eflags() & EFLAGS_INTERRUPTS_ON) || ++reads == 0)
+        stand_in_for_tick();
     return *(volatile uint32_t *)&tick.slow_count;
 }
 

@@ -6,6 +6,7 @@
 #include "kernel/time/counters.h"
 #include "kernel/time/one_shot.h"
 #include "kernel/time/tick.h"
+#include "kernel/time/tick_source.h"
 #include "kernel/time/timeline.h"
 
 #include <stddef.h>
@@ -220,10 +221,12 @@ static const char *check_tick(uint64_t now_ns)
 
 static const char *check_one_shot(uint64_t now_ns)
 {
-    /* A narrow counter can lose time in a stall, and then the timer seems fast for one wait. */
-    enum one_shot_pace pace = one_shot_pace();
+    /* On a slow bus, the vote cannot see that the clock is a little fast. The timer would get the
+     * blame, so the timer may be behind by a few port accesses. */
+    enum one_shot_pace pace = one_shot_pace(2 * tick_port_access_ns());
     if (pace == ONE_SHOT_SLOW)
         return "stops or runs slow";
+    /* A narrow counter can lose time in a stall, and then the timer seems fast for one wait. */
     if (is_bad_again(&rounds.with_fast_one_shot, pace == ONE_SHOT_FAST))
         return "runs fast";
     bool is_silent = one_shot.irqs == last_round.one_shot_irqs && one_shot_is_overdue(now_ns);

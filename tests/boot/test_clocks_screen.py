@@ -54,7 +54,7 @@ def test_read_costs_follow_the_cpus_speed(report):
         assert slow[name]["read_ns"] / 32 == pytest.approx(quick[name]["read_ns"] / 8, rel=0.1)
     cost = {name: clock["read_ns"] for name, clock in slow.items()}
     assert 32 <= cost["tsc"] < cost["pmtimer"] < cost["pit"]
-    assert cost["gettime"] > 10 * cost["clock"]
+    assert cost["clock"] <= 15 * 32 and cost["gettime"] > 100 * 32
 
 
 @pytest.mark.parametrize("options, hardware, best, missing", [

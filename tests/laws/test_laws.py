@@ -22,6 +22,8 @@ PCS = [("", "-machine isapc -cpu 486"), ("", "-machine isapc -cpu pentium"), (""
     ("time", 433090, 1),  # On a very slow bus, the calibration's first points scatter widely.
     ("time", 917476, 1),  # The APIC's timer falls silent during a call of five seconds.
     ("time", 1201800, 1),  # On a 486, the rate changes inside irq_hold.
+    ("time", 1204927, 1),  # On a very slow bus, the TSC gets 1% fast and accuses the APIC's timer.
+    ("time", 1209808, 1),  # The APIC gives a fast tick, and each tick spins until it is due.
 ])
 def test_on_simulated_pcs(laws, first, count):
     result = subprocess.run([BUILD / "laws" / laws, str(first), str(count)], text=True,

@@ -5,6 +5,7 @@
  * (`day_ticks` since midnight), `reset` calls ResetTime or `frame` calls GetFPS; then Clock is
  * read. */
 #include "drivers/x86.h"
+#include "kernel/time/clock.h"
 #include "kernel/time/tick.h"
 #include "kernel/time/timer18.h"
 #include "tests/unit/unit.h"
@@ -95,9 +96,18 @@ TEST(the_time_of_day_does_not_drift_in_years)
     }
 }
 
+static uint64_t count_reads(void)
+{
+    static uint64_t reads;
+    return ++reads;
+}
+
 int main(void)
 {
-    interrupts_on(); /* Otherwise Clock would read the nanosecond clock. */
+    /* These tests set the 18.2 Hz count themselves. So the nanosecond clock hardly moves, and
+     * interrupts are on. Otherwise Clock would take the count from that clock. */
+    clock_use(&(struct counter){.hz = 1e9, .mask = UINT64_MAX, .read = count_reads}, 0);
+    interrupts_on();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_matches_the_original),
         cmocka_unit_test(also_while_the_tick_count_wraps),

@@ -4,9 +4,11 @@
 #include "kernel/gfx/display.h"
 #include "kernel/lib/numbers.h"
 #include "kernel/time/one_shot.h"
+#include "kernel/time/share.h"
 #include "kernel/time/sleep.h"
 
 #include <timer18/clock.h>
+#include <timer18/irq.h>
 #include <timer18/report.h>
 
 /* No monitor has a refresh period outside these limits. */
@@ -132,10 +134,21 @@ static bool sees_single_pulse(uint64_t until_ns)
            !retrace_wait(0, edge.ns + SHORTEST_REFRESH_NS, &edge);
 }
 
+/* Handlers that have had to rest lately take nearly all of the CPU, and so hide the retraces. A
+ * probe would take a second, and would find the retrace fake. */
+static bool handlers_hide_retraces(uint64_t now_ns)
+{
+    bool was_on = irq_hold();
+    uint64_t rest_end_ns = share_rest_end_ns();
+    irq_release(was_on);
+    return now_ns < rest_end_ns + MOST_MISPREDICTIONS * LONGEST_REFRESH_NS;
+}
+
 bool refresh_probe_again(uint64_t due_ns)
 {
     if (display()->kind != DISPLAY_VGA || due_ns < retry_at_ns ||
-        (kind == RETRACE_REAL && mispredictions < MOST_MISPREDICTIONS))
+        (kind == RETRACE_REAL && mispredictions < MOST_MISPREDICTIONS) ||
+        handlers_hide_retraces(due_ns))
         return false;
     retry_after_ns = MIN(2 * retry_after_ns, LAST_RETRY_NS);
     retry_at_ns = due_ns + retry_after_ns;

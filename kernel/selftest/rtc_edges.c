@@ -8,12 +8,17 @@
 #include "kernel/lib/numbers.h"
 #include "kernel/time/alarm.h"
 #include "kernel/time/heartbeat.h"
+#include "kernel/time/tick_source.h"
 
 #include <stddef.h>
 
 /* This is no whole part of a tick, so that the looks seldom delay one. On a PC with no one-shot
  * timer, they come with each tick. */
 #define POLL_NS (430 * NS_PER_US)
+
+/* On a very slow PC, the looks are this many times tick_cost_ns() apart. Otherwise the next look
+ * would be due before the interrupt of the last look has ended, for ever. */
+#define POLL_TICKS UINT64_C(4)
 
 /* After an edge, the looks pause until shortly before the next one. So they disturb little. */
 #define PAUSE_NS (996 * NS_PER_MS)
@@ -54,7 +59,7 @@ static void look(void)
 static void poll(struct alarm *alarm)
 {
     look();
-    uint64_t soon_ns = deadline_after(POLL_NS);
+    uint64_t soon_ns = deadline_after(MAX(POLL_NS, POLL_TICKS * tick_cost_ns()));
     alarm_set(alarm,
               latest.ns ? MAX(soon_ns, latest.ns - latest.uncertainty_ns + PAUSE_NS) : soon_ns);
 }

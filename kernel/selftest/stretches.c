@@ -31,7 +31,7 @@ static struct result {
     bool upsets_clock;  /* The clock's own counter was outvoted. */
     bool has_vote;      /* The kernel has held a vote, */
     bool has_new_fault; /* and has given a chip up. */
-    int wrong_voters;
+    int wrong_voters, sound_counters;
 } waiting;
 static bool clock_was_upset_before;
 
@@ -106,6 +106,7 @@ static struct result judge_stretch(void)
         result.of[voter] = judge_voter(paces, voter, winner);
         bool is_wrong = result.of[voter].kind == STRETCH_WRONG;
         result.wrong_voters += is_wrong;
+        result.sound_counters += voter != VOTER_RTC && paces[voter].high && !is_wrong;
         result.upsets_clock |= is_wrong && winner != NO_WINNER && voter != VOTER_RTC &&
                                counters[voter] == clock_counter();
     }
@@ -132,6 +133,12 @@ static enum stretch_kind kind_in_hindsight(int voter, const struct result *next)
     if (involves_rtc && clock_was_upset)
         return STRETCH_SPOILED;
     if (stretch->kind == STRETCH_UNCLEAR)
+        return STRETCH_UNCLEAR;
+
+    /* A jump of the clock just after the RTC's second shows in the RTC's next stretch. So if the
+     * RTC has decided between two counters, the RTC must be sound in that stretch too. */
+    if (!involves_rtc && !is_lasting && waiting.sound_counters == 1 &&
+        next->of[VOTER_RTC].kind > STRETCH_SOUND)
         return STRETCH_UNCLEAR;
 
     /* With no TSC, a stall takes time from the clock. */

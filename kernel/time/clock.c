@@ -15,6 +15,7 @@
 #define TIMED_BATCHES 3
 
 #define MOST_EQUAL_COUNTS 16
+#define MOST_POLLS        10000
 
 static struct timeline snapshot;
 static void (*on_standstill)(void);
@@ -202,23 +203,28 @@ bool deadline_passed(uint64_t deadline)
 }
 
 /* If the counter never wraps, a short wait polls the counter itself. That is several times quicker
- * than reading the clock, so the wait ends closer to its deadline.
- *
- * That loop has a limit, in case the counter stops: one read for each nanosecond of the wait. No PC
- * reads a counter that quickly, so the limit never ends a wait too early. */
-void clock_spin_until(uint64_t deadline)
+ * than reading the clock, so the wait ends closer to its deadline. Returns true if the deadline has
+ * come. The reads are limited, in case the counter stops. */
+static inline bool poll_counter_until(uint64_t deadline)
 {
     uint32_t started = begin_reading();
     uint64_t (*read)(void) = snapshot.counter->read;
     uint64_t wait_ns = deadline - snapshot.ns;
-    uint32_t reads_left = (uint32_t)wait_ns + 1;
-    uint64_t end_count = snapshot.count + ((uint64_t)reads_left * counts_per_ns >> RATE_BITS);
-    if (!snapshot.wraps && wait_ns <= SHORT_WAIT_NS && reading_is_valid(started)) {
-        while (read() <= end_count && --reads_left) {
-        }
-        return;
-    }
-    while (!deadline_passed(deadline)) {
+    if (snapshot.wraps || wait_ns > SHORT_WAIT_NS)
+        return false;
+    uint64_t end_count =
+        snapshot.count + ((uint64_t)((uint32_t)wait_ns + 1) * counts_per_ns >> RATE_BITS);
+    if (!reading_is_valid(started))
+        return false;
+    for (int reads = 0; reads < MOST_POLLS; reads++)
+        if (read() > end_count)
+            return true;
+    return false;
+}
+
+void clock_spin_until(uint64_t deadline)
+{
+    while (!poll_counter_until(deadline) && !deadline_passed(deadline)) {
     }
 }
 

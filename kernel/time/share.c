@@ -21,6 +21,9 @@
  * main program might not even leave its sleep. */
 #define SHORTEST_REST_TICKS UINT64_C(18)
 
+/* Another device's interrupt takes at most this many times tick_cost_ns(). */
+#define DEVICE_TICKS UINT64_C(3)
+
 static struct share {
     uint64_t unpaid_ns; /* of the handlers' time */
     uint64_t calls_began_ns, measured_until_ns, rest_end_ns, sleeper_ns;
@@ -53,22 +56,20 @@ bool share_allows_calls(uint64_t now_ns)
     return now_ns >= share.rest_end_ns;
 }
 
-/* Another device's interrupt takes at most this many times tick_cost_ns(). A tick that is made of
- * an alarm does much more work than IRQ0, so the number is smaller there. */
-static uint64_t ticks_for_a_device(void)
-{
-    return tick.source->is_periodic ? 3 : 1;
-}
-
 /* Returns the longest time that the interrupts since the last call can have taken. A late tick may
  * also have deferred work, and so may another device's interrupt. Leaving the last interrupt and
- * entering this interrupt take at most as long as two tick handlers. */
+ * entering this interrupt take at most as long as two tick handlers.
+ *
+ * A handler can cause other devices' interrupts, as when it writes a record. But those take no
+ * longer than the handler took to cause them. Any more are the main program's own. */
 static uint64_t cost_of_interrupts_ns(void)
 {
     uint32_t all = interrupts_taken - share.interrupts, ticks = (uint32_t)tick.irqs - share.ticks;
     uint32_t late_ticks = tick.unsteady_irqs - share.late_ticks;
     uint32_t others = all - MIN(all, ticks + 1);
-    return (1 + MAX(ticks, 1) + late_ticks + ticks_for_a_device() * others) * tick_cost_ns();
+    uint64_t last_calls_ns = share.measured_until_ns - share.calls_began_ns;
+    return (1 + (uint64_t)MAX(ticks, 1) + late_ticks) * tick_cost_ns() +
+           MIN(DEVICE_TICKS * others * tick_cost_ns(), last_calls_ns);
 }
 
 /* The main program has had the gap since the last call, less the interrupts in that gap. */

@@ -1,5 +1,5 @@
 """The laws of time in cases that the generator does not make: it breaks only one chip, only once,
-and its simulated PC has no serial port."""
+and its simulated PC has no serial port and no screen."""
 
 import pytest
 
@@ -49,3 +49,16 @@ def test_a_restless_rate_costs_no_time_and_no_callback(options, hardware, is_hel
     report = run_program("restless_rate", f"delay={is_held} {options}", hardware)
     assert abs(clock_error_ms(report)) < 3
     assert report.last("callback")["calls"] >= 1000 - 20  # A tick of 50 Hz may owe the last calls.
+
+
+@pytest.mark.parametrize("options, hardware", [
+    ("", ""), ("tick=lapic", ""), ("clock=pit", ""), ("hz=20000", ""), ("", A_486)])
+def test_the_main_programs_records_cost_no_callback(options, hardware):
+    assert run_program("chatty", options, hardware).last("callback")["calls"] >= 1000 - 1
+
+
+@pytest.mark.parametrize("call_ms", [3, 5, 10])
+def test_handlers_that_hide_the_retrace_do_not_make_it_fake(call_ms):
+    report = run(f"delay={call_ms}", program("crowded_frames"))
+    assert [display["retrace"] for display in report.all("display")] == ["real"]
+    assert report.last("shown")["longest_ms"] < 200

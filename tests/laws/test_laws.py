@@ -24,6 +24,9 @@ PCS = [("", "-machine isapc -cpu 486"), ("", "-machine isapc -cpu pentium"), (""
     ("time", 1201800, 1),  # On a 486, the rate changes inside irq_hold.
     ("time", 1204927, 1),  # On a very slow bus, the TSC gets 1% fast and accuses the APIC's timer.
     ("time", 1209808, 1),  # The APIC gives a fast tick, and each tick spins until it is due.
+    ("time", 1304625, 1),  # The TSC stops while the kernel spins for a callback's moment.
+    ("selftest", 2026, 1),  # The TSC jumps just after the RTC's second.
+    ("selftest", 2209, 1),  # On a very slow bus, a look at the RTC takes longer than its period.
 ])
 def test_on_simulated_pcs(laws, first, count):
     result = subprocess.run([BUILD / "laws" / laws, str(first), str(count)], text=True,

@@ -17,12 +17,22 @@
 #include "kernel/time/counters.h"
 #include "kernel/time/heartbeat.h"
 #include "kernel/time/one_shot.h"
+#include "kernel/time/share.h"
 #include "kernel/time/tick.h"
 #include "kernel/time/tick_source.h"
 #include "kernel/time/timer18.h"
 #include "kernel/time/watchdog.h"
 
 #include <stddef.h>
+
+/* Handlers can ask for a new rate at every tick, so the time to start it counts as theirs. */
+static void try_new_rate(void)
+{
+    uint64_t old_start_ns = tick.started_ns;
+    tick_try_new_rate();
+    if (tick.started_ns != old_start_ns)
+        share_add_kernels_time(clock_ns() - deferred.since_ns);
+}
 
 static void do_deferred_work(void)
 {
@@ -40,7 +50,7 @@ static void do_deferred_work(void)
         if (watchdog_is_due())
             time_chips_watch();
         if (tick_has_new_rate)
-            tick_try_new_rate();
+            try_new_rate();
         if (callbacks_may_be_due())
             callbacks_serve();
     }

@@ -15,6 +15,7 @@
 #include "kernel/selftest/rtc_edges.h"
 #include "kernel/selftest/stalls.h"
 #include "kernel/selftest/stretches.h"
+#include "kernel/time/clock.h"
 #include "kernel/time/counters.h"
 #include "kernel/time/tick.h"
 
@@ -44,16 +45,20 @@ static struct ticks {
     const struct timer *source;
     double arrived, due;
     uint64_t irqs, started_ns, ns; /* at the last look */
+    const struct counter *timed_by;
 } ticks;
 
 /* The time in which the timer was started again is left out. */
 static void count_ticks(void)
 {
     uint32_t flags = interrupts_off();
-    struct ticks now = {ticks.source, ticks.arrived,   ticks.due,
-                        tick.irqs,    tick.started_ns, clock_ns()};
+    struct ticks now = {ticks.source,    ticks.arrived, ticks.due,      tick.irqs,
+                        tick.started_ns, clock_ns(),    clock_counter()};
     interrupts_restore(flags);
-    if (now.started_ns == ticks.started_ns && give_back != latency_stop) {
+    if (now.timed_by !=
+        ticks.timed_by) { /* A clock that was given up has timed the ticks wrongly. */
+        now.arrived = now.due = 0;
+    } else if (now.started_ns == ticks.started_ns && give_back != latency_stop) {
         now.arrived += (double)(now.irqs - ticks.irqs);
         now.due += (double)(now.ns - ticks.ns) / NS_PER_SECOND * tick_hz();
     }

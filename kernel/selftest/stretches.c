@@ -30,7 +30,7 @@ static struct result {
     struct stretch of[VOTERS];
     bool upsets_clock;  /* The clock's own counter was outvoted. */
     bool has_vote;      /* The kernel has held a vote, */
-    bool has_new_fault; /* and has given a chip up. */
+    bool has_new_fault; /* and has given a voter up. */
     int wrong_voters, sound_counters;
 } waiting;
 static bool clock_was_upset_before;
@@ -90,14 +90,22 @@ static struct stretch judge_voter(const struct pace paces[], int voter, int winn
     return result;
 }
 
+static int faulty_voters(void)
+{
+    int count = heartbeat.fault != NULL;
+    for (int i = 0; i < COUNTER_COUNT; i++)
+        count += counters[i]->fault != NULL;
+    return count;
+}
+
 static struct result judge_stretch(void)
 {
     static int faults_before;
     static unsigned votes_before;
     struct result result = {.has_vote = crystals_votes != votes_before};
-    result.has_new_fault = result.has_vote && faults_count() != faults_before;
+    result.has_new_fault = result.has_vote && faulty_voters() != faults_before;
     votes_before = crystals_votes;
-    faults_before = faults_count();
+    faults_before = faulty_voters();
     struct pace paces[VOTERS];
     for (int voter = 0; voter < VOTERS; voter++)
         paces[voter] = pace_of(voter);

@@ -27,6 +27,9 @@ PCS = [("", "-machine isapc -cpu 486"), ("", "-machine isapc -cpu pentium"), (""
     ("time", 1304625, 1),  # The TSC stops while the kernel spins for a callback's moment.
     ("selftest", 2026, 1),  # The TSC jumps just after the RTC's second.
     ("selftest", 2209, 1),  # On a very slow bus, a look at the RTC takes longer than its period.
+    ("time", 1402612, 1),  # A callback's new rate starts later, in a tick with no calls.
+    ("selftest", 3852, 1),  # The TSC jumps, and a timer is given up in the same stretch.
+    ("selftest", 3936, 1),  # The clock's counter slows down while the ticks are counted.
 ])
 def test_on_simulated_pcs(laws, first, count):
     result = subprocess.run([BUILD / "laws" / laws, str(first), str(count)], text=True,

@@ -149,8 +149,11 @@ static enum stretch_kind kind_in_hindsight(int voter, const struct result *next)
         next->of[VOTER_RTC].kind > STRETCH_SOUND)
         return STRETCH_UNCLEAR;
 
-    /* With no TSC, a stall takes time from the clock. */
-    bool rtc_is_ahead = involves_rtc && (voter == VOTER_RTC) == (stretch->ppm > 0);
+    /* With no TSC, a stall takes time from the clock. The RTC is then ahead of every counter, and
+     * the counters' wraps may have been counted wrongly. */
+    const struct stretch *rtc = &waiting.of[VOTER_RTC];
+    bool rtc_is_ahead = involves_rtc ? (voter == VOTER_RTC) == (stretch->ppm > 0)
+                                     : rtc->kind == STRETCH_WRONG && rtc->ppm > 0;
     if (rtc_is_ahead && !counter_is_sound(&tsc_counter))
         return voter == VOTER_RTC ? STRETCH_UNCLEAR : STRETCH_SPOILED;
     return next->of[voter].kind == STRETCH_SOUND ? STRETCH_JUMPED : STRETCH_WRONG;

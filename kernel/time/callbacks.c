@@ -141,6 +141,7 @@ static void make_calls(uint64_t now_ns)
             interrupts_let_in(); /* The tick, the keys and the kernel's alarms need not wait. */
     }
     is_serving = false;
+    tick_count_slow_ticks(now_ns); /* The tick's timer may have stopped during a long call. */
     set_alarm();
 
     /* Setting the alarm is the handlers' time too. If that starts a rest, the alarm must move. */

@@ -16,9 +16,9 @@
  * timer, they come with each tick. */
 #define POLL_NS (430 * NS_PER_US)
 
-/* On a very slow PC, the looks are this many times tick_cost_ns() apart. Otherwise the next look
- * would be due before the interrupt of the last look has ended, for ever. */
-#define POLL_TICKS UINT64_C(4)
+/* On a very slow PC, the pause between two looks is at least this many times the cost of a tick and
+ * a port access. Otherwise the looks would leave no time for anything else. */
+#define POLL_COSTS UINT64_C(4)
 
 /* After an edge, the looks pause until shortly before the next one. So they disturb little. */
 #define PAUSE_NS (996 * NS_PER_MS)
@@ -59,7 +59,8 @@ static void look(void)
 static void poll(struct alarm *alarm)
 {
     look();
-    uint64_t soon_ns = deadline_after(MAX(POLL_NS, POLL_TICKS * tick_cost_ns()));
+    uint64_t least_pause_ns = POLL_COSTS * (tick_cost_ns() + tick_port_access_ns());
+    uint64_t soon_ns = deadline_after(MAX(POLL_NS, least_pause_ns));
     alarm_set(alarm,
               latest.ns ? MAX(soon_ns, latest.ns - latest.uncertainty_ns + PAUSE_NS) : soon_ns);
 }

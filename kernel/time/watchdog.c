@@ -292,28 +292,24 @@ void watchdog_start(void)
     end_round(ticks.asked_ns);
 }
 
-/* Returns the lead of the best sound counter that has a lead, or 0. */
-static int64_t counters_lead_ns(void)
+uint64_t watchdog_lost_ns(void)
 {
-    for (int i = 0; i < COUNTER_COUNT; i++)
+    int64_t lost_ns = rtc_is_sound() ? rtc.lead_ns - (int64_t)RTC_LIMIT_NS : 0;
+    if (tick.source->counter && !tick.source->counter->fault)
+        lost_ns = MAX(lost_ns, ticks.lead_ns);
+    for (int i = COUNTER_COUNT - 1; i >= 0; i--)
         if (counter_is_sound(counters[i]) && witnesses[i].lead_ns)
-            return witnesses[i].lead_ns;
-    return 0;
+            lost_ns = witnesses[i].lead_ns; /* A counter knows best. */
+    return (uint64_t)MAX(lost_ns, 0);
 }
 
 uint64_t watchdog_lost_by_counters_ns(void)
 {
-    return (uint64_t)MAX(counters_lead_ns(), 0);
-}
-
-uint64_t watchdog_lost_ns(void)
-{
-    if (counters_lead_ns()) /* A counter knows best. */
-        return watchdog_lost_by_counters_ns();
-    int64_t lost_ns = rtc_is_sound() ? rtc.lead_ns - (int64_t)RTC_LIMIT_NS : 0;
-    if (tick.source->counter && !tick.source->counter->fault)
-        lost_ns = MAX(lost_ns, ticks.lead_ns);
-    return (uint64_t)MAX(lost_ns, 0);
+    int64_t least_ns = INT64_MAX;
+    for (int i = 0; i < COUNTER_COUNT; i++)
+        if (is_witness(counters[i]))
+            least_ns = MIN(least_ns, witnesses[i].lead_ns);
+    return least_ns == INT64_MAX ? 0 : (uint64_t)MAX(least_ns, 0);
 }
 
 bool watchdog_allows_halt(void)

@@ -39,7 +39,8 @@ struct suspicion watchdog_check(void);
 /* Returns how far the clock was behind at the last round, by the chips that have no fault. */
 uint64_t watchdog_lost_ns(void);
 
-/* The same by the other counters alone, without the tick and the RTC. */
+/* Returns how far the clock was behind every other counter. So one counter that has jumped ahead
+ * does not count. */
 uint64_t watchdog_lost_by_counters_ns(void);
 
 /* Whether two timers are known to interrupt. With only one, a halt might never end. */

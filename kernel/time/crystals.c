@@ -11,6 +11,7 @@
 #include "kernel/time/counters.h"
 #include "kernel/time/faults.h"
 #include "kernel/time/heartbeat.h"
+#include "kernel/time/tick.h"
 #include "kernel/time/timeline.h"
 #include "kernel/time/vote.h"
 
@@ -199,9 +200,12 @@ struct crystals_result crystals_judge(void)
 #define MOST_READS      100
 #define HALT_TRIES      3
 #define HALT_LOSS_PARTS 200
+#define MOST_STALLS     3
+#define STALLED         UINT64_MAX
 
 /* The tested counter is read before the reference at the start, and after it at the end. So a slow
- * read or a stall can only make the tested counter seem to have gained time. */
+ * read or a stall can only make the tested counter seem to have gained time. A long stall can
+ * hide a loss in that way, so then the result is STALLED. */
 static uint64_t measure_halt_loss(const struct counter *counter, const struct counter *reference)
 {
     struct timeline tested, truth;
@@ -216,6 +220,8 @@ static uint64_t measure_halt_loss(const struct counter *counter, const struct co
         timeline_read(&truth);
     }
     uint64_t tested_ns = timeline_read(&tested);
+    if (tested_ns > 2 * (length_ns + HALTS_A_READ * (uint64_t)tick.schedule.period_ns))
+        return STALLED;
     return tested_ns < truth.ns - truth.ns / HALT_LOSS_PARTS ? truth.ns - tested_ns : 0;
 }
 
@@ -227,7 +233,9 @@ uint64_t crystals_judge_halted(void)
     uint64_t lost_ns = 0;
     for (int tries = 0; tries < HALT_TRIES; tries++) {
         uint64_t loss_ns = measure_halt_loss(&tsc_counter, reference);
-        if (!loss_ns)
+        for (int stalls = 0; loss_ns == STALLED && stalls < MOST_STALLS; stalls++)
+            loss_ns = measure_halt_loss(&tsc_counter, reference);
+        if (!loss_ns || loss_ns == STALLED)
             return 0;
         lost_ns += loss_ns;
     }

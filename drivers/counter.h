@@ -37,6 +37,7 @@ struct counter {
 
     /* The remaining fields describe quirks. Most counters leave them out. */
 
+    bool is_read_only;        /* Nothing can set its count back. */
     bool is_listed_in_acpi;   /* So an OS can do without it, if it is dead from the start. */
     bool may_be_switched_off; /* Firmware switches this chip off on many healthy PCs. */
 

@@ -66,5 +66,6 @@ struct counter pmtimer_counter = {
     .sample = take_sample,
     .advice = "An OS may blame a good TSC for this. Update the firmware. Linux: boot with "
               "tsc=nowatchdog. Windows: bcdedit /set useplatformclock false",
+    .is_read_only = true,
     .is_listed_in_acpi = true,
 };

@@ -65,9 +65,13 @@ bool timeline_advance(struct timeline *line)
         read_with_tsc(line);
         uint64_t step = (line->count - last_count) & mask;
         uint64_t gap_cycles = line->tsc - last_tsc;
+        /* If nothing can have set the count back, and no TSC knows better, the last read is true.
+         */
+        bool is_believed =
+            tries == READ_TRIES - 1 && line->counter->is_read_only && !line->cycles_per_wrap;
         if (gap_cycles > line->cycles_per_wrap / 2 && gap_cycles <= INT64_MAX)
             step += unseen_wraps(line, gap_cycles, step) * (mask + 1);
-        else if (step > mask - mask / WRAP_PARTS)
+        else if (step > mask - mask / WRAP_PARTS && !is_believed)
             continue; /* A small step back looks like nearly a whole wrap, so read again. */
         add_any_step(line, step);
         return true;

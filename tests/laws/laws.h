@@ -44,6 +44,7 @@ static inline int64_t between(int64_t low, int64_t high)
 extern struct world {
     int slowness;       /* how many times slower than EXACT=5 the CPU or the bus is; at least 1 */
     bool has_pit_alone; /* The PIT is the only counter, or will be after the fault. */
+    bool loses_wrap_counter; /* The fault is in the only chip that counts the clock's wraps. */
     int64_t stall_ended_ns;
     int64_t stalled_ns; /* the length of all the stalls so far */
 

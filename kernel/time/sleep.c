@@ -52,7 +52,7 @@ static void halt_until_near(uint64_t deadline)
     if (clock_ns() + 2 * margin_ns < deadline)
         alarm_set(&wake, deadline - margin_ns);
     for (uint64_t now_ns; wake.is_set && (now_ns = clock_ns()) < deadline;) {
-        bool may_halt = watchdog_allows_halt();
+        bool may_halt = watchdog_allows_halt(now_ns);
         /* With no one-shot timer, calls that have had to wait would wait for the next tick. */
         bool has_work = !may_halt || (callbacks_are_behind() && !one_shot.is_punctual);
         if (has_work && now_ns + TICKS_TO_RETURN * tick_cost_ns() < deadline)

@@ -312,12 +312,13 @@ uint64_t watchdog_lost_by_counters_ns(void)
     return least_ns == INT64_MAX ? 0 : (uint64_t)MAX(least_ns, 0);
 }
 
-bool watchdog_allows_halt(void)
+bool watchdog_allows_halt(uint64_t now_ns)
 {
     if (tick.source->is_periodic && one_shot.timer && !one_shot.timer->fault)
         return true;
     /* The heartbeat is the second timer. A program can stop it together with the tick, for example
      * by masking every line. So the chips are asked before each halt. */
-    bool has_timer = tick.source->is_periodic || !tick.source->fault;
+    bool has_timer =
+        tick.source->is_periodic || (!tick.source->fault && !one_shot_is_overdue(now_ns));
     return has_timer && last_round.had_heartbeat && heartbeat_is_armed();
 }

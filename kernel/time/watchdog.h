@@ -44,6 +44,6 @@ uint64_t watchdog_lost_ns(void);
 uint64_t watchdog_lost_by_counters_ns(void);
 
 /* Whether two timers are known to interrupt. With only one, a halt might never end. */
-bool watchdog_allows_halt(void);
+bool watchdog_allows_halt(uint64_t now_ns);
 
 #endif

@@ -28,9 +28,10 @@ static uint64_t halted_ns, last_deadline;
  * and meanwhile a sleeper must not wait for this timer. */
 static bool interrupt_comes_before(uint64_t deadline, uint64_t now_ns)
 {
+    if (one_shot.is_punctual && !one_shot_is_overdue(now_ns))
+        return true;
     uint64_t next_tick_ns = tick_last_due_ns() + tick.schedule.period_ns;
-    return (one_shot.is_punctual && !one_shot_is_overdue(now_ns)) ||
-           next_tick_ns + TICKS_TO_RETURN * tick_cost_ns() < deadline;
+    return next_tick_ns + TICKS_TO_RETURN * tick_cost_ns() < deadline;
 }
 
 static void halt(uint64_t now_ns)
@@ -54,7 +55,7 @@ static void halt_until_near(uint64_t deadline)
     for (uint64_t now_ns; wake.is_set && (now_ns = clock_ns()) < deadline;) {
         bool may_halt = watchdog_allows_halt(now_ns);
         /* With no one-shot timer, calls that have had to wait would wait for the next tick. */
-        bool has_work = !may_halt || (callbacks_are_behind() && !one_shot.is_punctual);
+        bool has_work = !may_halt || (!one_shot.is_punctual && callbacks_are_behind());
         if (has_work && now_ns + TICKS_TO_RETURN * tick_cost_ns() < deadline)
             interrupts_stand_in(now_ns);
         else if (may_halt && interrupt_comes_before(deadline, now_ns))

@@ -18,6 +18,7 @@
 
 #define FORGIVEN_PARTS 1250 /* Each lead shrinks by 800 ppm, more than any sound crystal gains. */
 
+#define START_TRIES        3
 #define COUNTER_LIMIT_NS   NS_PER_MS
 #define HELD_BEATS         24 /* If these bring no new second, the RTC's time has stopped. */
 #define MOST_BEATS_AWAITED 6  /* The watchdog waits this many rounds for a punctual beat. */
@@ -276,14 +277,24 @@ struct suspicion watchdog_check(void)
     return found;
 }
 
-void watchdog_start(void)
+/* A stall during the first reading would stay in the counter's lead for ever. So a reading that
+ * took long is made again. */
+static void start_witness(int i)
 {
-    for (int i = 0; i < COUNTER_COUNT; i++) {
+    for (int tries = 0; tries < START_TRIES; tries++) {
         uint64_t asked_ns = clock_ns();
         if (is_witness(counters[i]))
             timeline_start(&lines[i], counters[i], 0);
         witnesses[i] = (struct witness){0, asked_ns, clock_ns() - asked_ns};
+        if (witnesses[i].delay_ns < COUNTER_LIMIT_NS / 2 + 2 * (uint64_t)clock_read_cost_ns())
+            return;
     }
+}
+
+void watchdog_start(void)
+{
+    for (int i = 0; i < COUNTER_COUNT; i++)
+        start_witness(i);
     rtc = (struct witness){0};
     ticks = (struct witness){.asked_ns = clock_ns()};
     rounds = (struct rounds){0};

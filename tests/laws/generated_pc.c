@@ -4,6 +4,7 @@
 
 #include "kernel/cpu/interrupts.h"
 #include "kernel/lib/numbers.h"
+#include "kernel/time/tick.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -267,7 +268,9 @@ void generated_pc_plan_fault(int odds, int64_t ns, bool may_jump)
     if (fault.kind == CHANGES_RATE && fault.chip == PC_TSC && fault.pace < 1 && seed % 2)
         fault = (struct fault){STOPS, PC_TSC, 0, 0};
     world.has_pit_alone = !count_sound(PC_TSC, PC_PMTIMER);
-    world.loses_wrap_counter = fault.chip == PC_PIT && !machine.has_tsc && !machine.has_x2apic;
+    bool gives_tick = !strcmp(tick.source->name, pc_chip_names[fault.chip]);
+    world.loses_wrap_counter =
+        !machine.has_tsc && gives_tick && (fault.chip == PC_LAPIC || !machine.has_x2apic);
     /* A PIT that should tick at 18.2 Hz may be given a divisor for 8 kHz. */
     world.most_pace = fault.kind == OVERWRITTEN ? 440 : fault.pace > 1 ? 4 : 0;
     world.fault_ns = fault_due_ns = world_ns() + below(ns);

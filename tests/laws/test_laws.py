@@ -30,6 +30,7 @@ PCS = [("", "-machine isapc -cpu 486"), ("", "-machine isapc -cpu pentium"), (""
     ("time", 1402612, 1),  # A callback's new rate starts later, in a tick with no calls.
     ("selftest", 3852, 1),  # The TSC jumps, and a timer is given up in the same stretch.
     ("selftest", 3936, 1),  # The clock's counter slows down while the ticks are counted.
+    ("time", 1911525, 1),  # A stall comes while the watchdog takes its first readings.
     ("time", 1805682, 1),  # The APIC's timer gives the tick, and falls silent during a long call.
     ("time", 1511898, 1),  # With no TSC, a stall lasts nearly as long as the PM timer's wrap.
     ("time", 1600365, 1),  # The TSC slows down in a halt, and a stall comes while that is tested.

@@ -82,6 +82,10 @@ static void read_record(const char *line)
 /* A counter's or the RTC's fault always shows. A timer's may do no harm, or be mended by chance. */
 static bool must_be_named(void)
 {
+    /* The PIT alone loses time in long stalls, and an RTC that runs slow then keeps up with it. */
+    if (fault.chip == PC_RTC && fault.kind == CHANGES_RATE && fault.pace < 1 &&
+        world.has_pit_alone && world.stalled_ns > SECOND)
+        return false;
     bool is_unused_pit =
         fault.chip == PC_PIT && tick.source != &pit_timer && clock_counter() != &pit_counter;
     return fault.kind == STOPS

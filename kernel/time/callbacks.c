@@ -18,7 +18,7 @@
 
 /* The alarm rings this many times one_shot.latency_ns early. Then all is ready for the call when
  * the callback is due. */
-#define LATENCIES_TO_PREPARE UINT64_C(5)
+#define LATENCIES_TO_PREPARE UINT64_C(7)
 
 static struct slot {
     timer_callback *callback; /* NULL in a free slot */

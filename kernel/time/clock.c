@@ -53,14 +53,14 @@ static bool reading_is_valid(uint32_t even_sequence)
 /* ---- Taking a snapshot, and reading the time ---- */
 
 /* Handles the usual case, in which the counter never wraps and has made a short step since the
- * snapshot. Returns false in every other case, which includes no step at all. */
+ * snapshot. Returns false in every other case. */
 static inline bool count_since_snapshot(uint32_t *counts)
 {
     if (snapshot.wraps)
         return false;
     uint64_t step = snapshot.counter->read() - snapshot.count;
     *counts = (uint32_t)step;
-    return step >> 32 == 0 && *counts > 0 && *counts <= snapshot.short_counts;
+    return step >> 32 == 0 && *counts <= snapshot.short_counts;
 }
 
 /* If the counter was set back, nobody knows how much time has passed. The clock must not step back,
@@ -91,7 +91,7 @@ static void update_any_counter(void)
 uint64_t clock_update(void)
 {
     uint32_t counts;
-    if (count_since_snapshot(&counts)) {
+    if (count_since_snapshot(&counts) && counts > 0) {
         begin_or_end_writing();
         snapshot.count += counts;
         timeline_add(&snapshot, counts);

@@ -24,6 +24,7 @@
 static struct stretch worst[VOTERS];
 static uint64_t started_ns, stretch_began_ns, finish_began_ns;
 static int extra_stretches;
+static unsigned votes_before_reading; /* A vote after that may belong to the next stretch too. */
 
 /* A stretch is filed only when the next one is known too. */
 static struct result {
@@ -47,12 +48,23 @@ static double limit_ppm(int one, int other)
     return one == VOTER_RTC || other == VOTER_RTC ? RTC_TOLERANCE_PPM : VOTE_TOLERANCE_PPM;
 }
 
+/* This is true for the PIT, whose count wraps so soon that the clock has to count its wraps. */
+static bool leans_on_clock(int voter)
+{
+    return voter != VOTER_RTC && counters[voter]->set_second_clock;
+}
+
 static struct pace pace_of(int voter)
 {
     struct finding chip = survey_finding(voter);
     if (voter == VOTER_RTC ? heartbeat.fault : counters[voter]->fault)
         return (struct pace){0};
     double margin = (chip.error_ppm + limit_ppm(voter, voter) - VOTE_TOLERANCE_PPM) / PPM;
+    /* The RTC is read at moments of its own. A jump of the clock is a larger share of a shorter
+     * span, so the paces of two sound chips differ as much as their spans do. */
+    if (chip.pace)
+        margin +=
+            absolute((chip.pace - 1) * (survey_finding(survey_best()).span_ns / chip.span_ns - 1));
     return (struct pace){chip.pace - margin, chip.pace ? chip.pace + margin : 0};
 }
 
@@ -98,23 +110,38 @@ static int faulty_voters(void)
     return count;
 }
 
-static struct result judge_stretch(void)
+static void read_clocks(void)
+{
+    votes_before_reading = crystals_votes;
+    survey_read_clocks();
+}
+
+static struct result judge_stretch(bool rtc_saw_end)
 {
     static int faults_before;
     static unsigned votes_before;
     struct result result = {.has_vote = crystals_votes != votes_before};
     result.has_new_fault = result.has_vote && faulty_voters() != faults_before;
-    votes_before = crystals_votes;
+    votes_before = votes_before_reading;
     faults_before = faulty_voters();
-    struct pace paces[VOTERS];
-    for (int voter = 0; voter < VOTERS; voter++)
+    /* Two voters may only repeat an error of the clock. These are the PIT, whose time during the
+     * kernel's vote is taken from the clock, and an RTC that has not seen the stretch's end. They
+     * are judged, but their ballots are empty. */
+    struct pace paces[VOTERS], ballots[VOTERS];
+    for (int voter = 0; voter < VOTERS; voter++) {
+        bool is_empty =
+            voter == VOTER_RTC ? !rtc_saw_end : result.has_vote && leans_on_clock(voter);
         paces[voter] = pace_of(voter);
-    int winner = vote_winner(paces);
+        ballots[voter] = is_empty ? (struct pace){0} : paces[voter];
+    }
+    int winner = vote_winner(ballots);
     for (int voter = 0; voter < VOTERS; voter++) {
         result.of[voter] = judge_voter(paces, voter, winner);
+        if (!ballots[voter].high)
+            continue;
         bool is_wrong = result.of[voter].kind == STRETCH_WRONG;
         result.wrong_voters += is_wrong;
-        result.sound_counters += voter != VOTER_RTC && paces[voter].high && !is_wrong;
+        result.sound_counters += voter != VOTER_RTC && !is_wrong;
         result.upsets_clock |= is_wrong && winner != NO_WINNER && voter != VOTER_RTC &&
                                counters[voter] == clock_counter();
     }
@@ -133,8 +160,7 @@ static enum stretch_kind kind_in_hindsight(int voter, const struct result *next)
      * wrong, a sound RTC looks wrong too. So does a sound PIT, whose wraps the clock counts,
      * and whose time during a vote is taken from the clock. */
     bool is_lasting = next->of[voter].kind == STRETCH_WRONG;
-    if (voter != VOTER_RTC && counters[voter]->set_second_clock && !is_lasting &&
-        (waiting.wrong_voters > 1 || waiting.has_vote))
+    if (leans_on_clock(voter) && !is_lasting && (waiting.wrong_voters > 1 || waiting.has_vote))
         return STRETCH_SPOILED;
     bool involves_rtc = voter == VOTER_RTC || stretch->against == VOTER_RTC;
     bool clock_was_upset = clock_was_upset_before || waiting.upsets_clock || next->upsets_clock;
@@ -144,9 +170,9 @@ static enum stretch_kind kind_in_hindsight(int voter, const struct result *next)
         return STRETCH_UNCLEAR;
 
     /* A jump of the clock just after the RTC's second shows in the RTC's next stretch. So if the
-     * RTC has decided between two counters, the RTC must be sound in that stretch too. */
-    if (!involves_rtc && !is_lasting && waiting.sound_counters == 1 &&
-        next->of[VOTER_RTC].kind > STRETCH_SOUND)
+     * RTC has decided between two counters, the RTC must be sound in both stretches. */
+    if (!involves_rtc && !is_lasting && waiting.sound_counters <= 1 &&
+        MAX(waiting.of[VOTER_RTC].kind, next->of[VOTER_RTC].kind) > STRETCH_SOUND)
         return STRETCH_UNCLEAR;
 
     /* With no TSC, a stall takes time from the clock. The RTC is then ahead of every counter, and
@@ -188,7 +214,7 @@ static bool try_to_end_stretch(uint64_t least_ns)
                           edge.uncertainty_ns < look_ns + SHARP_EDGE_NS;
     if (!deadline_passed(has_rtc && !has_new_second ? least_ns + RTC_PATIENCE_NS : least_ns))
         return false;
-    struct result result = judge_stretch();
+    struct result result = judge_stretch(has_new_second);
     file_waiting_stretch(&result);
     survey_start_afresh();
     stretch_began_ns = clock_ns();
@@ -197,20 +223,20 @@ static bool try_to_end_stretch(uint64_t least_ns)
 
 void stretches_start(void)
 {
-    survey_read_clocks();
+    read_clocks();
     survey_start_afresh();
     memset(worst, 0, sizeof worst);
     started_ns = stretch_began_ns = clock_ns();
     finish_began_ns = 0;
     extra_stretches = 0;
-    judge_stretch(); /* The faults so far are not new. */
+    judge_stretch(false); /* The faults so far are not new. */
     waiting = (struct result){0};
     clock_was_upset_before = false;
 }
 
 void stretches_update(void)
 {
-    survey_read_clocks();
+    read_clocks();
     try_to_end_stretch(stretch_began_ns + STRETCH_NS);
 }
 
@@ -229,7 +255,7 @@ bool stretches_finish(void)
 {
     if (!finish_began_ns)
         finish_began_ns = clock_ns();
-    survey_read_clocks();
+    read_clocks();
     uint64_t least_ns = stretch_began_ns + (extra_stretches ? STRETCH_NS : LAST_STRETCH_NS);
     if (!try_to_end_stretch(MAX(least_ns, finish_began_ns)))
         return false;

@@ -183,14 +183,14 @@ static void follow_counter(int id)
 {
     static unsigned votes[COUNTER_COUNT];
     struct surveyed *clock = &clocks[id];
+    unsigned votes_before_reading = crystals_votes; /* A vote can come at any moment. */
     struct reading now = read_counter(stopwatches[id]);
     if (votes[id] != crystals_votes && stopwatches[id] != counters[id] && clock->first.ns) {
-        now = read_counter(stopwatches[id]);
         clock->first.ns += now.ns - clock->last.ns;
         clock->first.uncertainty_ns += now.uncertainty_ns + clock->last.uncertainty_ns;
         clock->last = now;
     }
-    votes[id] = crystals_votes;
+    votes[id] = votes_before_reading;
     follow(clock, now);
 }
 
@@ -238,6 +238,7 @@ struct finding survey_finding(enum survey_id id)
     struct finding found = {.name =
                                 id < SURVEY_RTC ? counters[id]->name : others[id - SURVEY_RTC].name,
                             .nominal_hz = clock->hz,
+                            .span_ns = span_ns,
                             .read_ns = clock->read_ns};
     if (!clock->hz) {
         found.state = SURVEY_ABSENT;

@@ -24,6 +24,7 @@ struct finding {
     double nominal_hz;
     double pace;      /* its seconds in one second of the nanosecond clock; 0 unless it runs */
     double error_ppm; /* the most by which `pace` can be off */
+    double span_ns;   /* on the nanosecond clock, from its first reading to its latest */
     double gain_ns;   /* the time that it has counted, less the time on the nanosecond clock */
     double read_ns;
 };

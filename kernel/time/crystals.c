@@ -227,6 +227,7 @@ static uint64_t measure_halt_loss(const struct counter *counter, const struct co
 
 uint64_t crystals_judge_halted(void)
 {
+    crystals_votes++;
     const struct counter *reference = calibration_start_reference();
     if (!reference || !counter_is_sound(&tsc_counter))
         return 0;

@@ -18,7 +18,8 @@ struct crystals_result {
 /* Call with interrupts off. Uses floating point, and silences the speaker. */
 struct crystals_result crystals_judge(void);
 
-extern unsigned crystals_votes; /* the calls of crystals_judge so far */
+/* The calls of crystals_judge and crystals_judge_halted so far. Each starts a stopwatch again. */
+extern unsigned crystals_votes;
 
 /* For each chip that has a wrong rate, this says how much too fast the chip ran. */
 extern double crystals_error_ppm[VOTERS];

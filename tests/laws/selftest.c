@@ -14,7 +14,7 @@
 #define FRAME_NS (14 * MS)
 
 static char records[CHECK_COUNT][512];
-static bool kernel_named_it;
+static bool kernel_named_it; /* before the verdict */
 
 /* The simulated PC has no display and no other CPU. These keep the real ones out of the link. */
 
@@ -57,7 +57,7 @@ static void read_record(const char *line)
         if (!strncmp(line, start, snprintf(start, sizeof start, "check name=%s ", check_name(id))))
             snprintf(records[id], sizeof records[id], "%s", line);
     int length = snprintf(start, sizeof start, "warning about=%s ", pc_chip_names[fault.chip]);
-    kernel_named_it |= fault.kind && !strncmp(line, start, length);
+    kernel_named_it |= fault.kind && !*records[0] && !strncmp(line, start, length);
 }
 
 static bool is_cannot_tell(const struct check *check)

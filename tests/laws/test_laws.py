@@ -37,6 +37,12 @@ PCS = [("", "-machine isapc -cpu 486"), ("", "-machine isapc -cpu pentium"), (""
     ("selftest", 1411, 1),  # The clock reads the PIT, and one of two other counters jumps.
     ("selftest", 6472, 1),  # With no TSC, a stall is longer than the PM timer's wrap.
     ("time", 1407114, 1),  # The HPET's tick stops just before a call of five seconds.
+    ("selftest", 1687, 1),  # These are jumps near a vote of the kernel, or near a stretch's end.
+    ("selftest", 5815, 1),
+    ("selftest", 10816, 1),
+    ("selftest", 12482, 1),
+    ("selftest", 20165, 1),
+    ("selftest", 20474, 1),
 ])
 def test_on_simulated_pcs(laws, first, count):
     result = subprocess.run([BUILD / "laws" / laws, str(first), str(count)], text=True,

@@ -107,10 +107,12 @@ TEST(an_rtc_has_stopped_when_it_missed_a_second_however_late_that_is_proved)
     pc_run(modern, stop_the_rtc_before_a_long_stall);
 }
 
+static unsigned votes_at_boot;
+
 static void stall_from_the_start_of_a_vote(void)
 {
     static int stalls;
-    if (crystals_votes) {
+    if (crystals_votes > votes_at_boot) {
         pc_pause(STALL_NS);
         stalls++;
     }
@@ -123,6 +125,7 @@ static void double_the_ticks_and_spoil_the_vote(void)
     start_stretches();
     watch_chips(1);
     uint64_t clock_before_ns = clock_ns(), before_ns = pc.now_ns;
+    votes_at_boot = crystals_votes;
     pc_overwrite_divisor(596);
     stall_from_the_start_of_a_vote();
     watch_chips(9);

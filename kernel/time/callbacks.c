@@ -10,15 +10,20 @@
 #include "kernel/lib/numbers.h"
 #include "kernel/time/alarm.h"
 #include "kernel/time/clock.h"
+#include "kernel/time/heartbeat.h"
 #include "kernel/time/one_shot.h"
 #include "kernel/time/share.h"
 #include "kernel/time/tick.h"
+#include "kernel/time/tick_source.h"
 
 #define MOST_CALLS_OWED 64 /* to one handler, so that catching up cannot take for ever */
 
 /* The alarm rings this many times one_shot.latency_ns early. Then all is ready for the call when
  * the callback is due. */
 #define LATENCIES_TO_PREPARE UINT64_C(7)
+
+/* The RTC is hurried only if its period is more than this many times tick_cost_ns(). */
+#define HURRY_TICKS 8
 
 static struct slot {
     timer_callback *callback; /* NULL in a free slot */
@@ -149,6 +154,16 @@ static void make_calls(uint64_t now_ns)
         set_alarm();
 }
 
+/* Only an interrupt can end a rest. With no one-shot timer, a rest of 1 ms could last until the next
+ * tick, up to 55 ms later, and the handlers would never catch up. So the RTC ends the rest, unless
+ * the PC is too slow for its interrupts. */
+static void let_rtc_end_rest(void)
+{
+    if (!one_shot.is_punctual && tick.schedule.period_ns > 2 * HURRIED_NS &&
+        tick_cost_ns() < HURRIED_NS / HURRY_TICKS)
+        heartbeat_hurry_until(share_rest_end_ns());
+}
+
 void callbacks_serve(void)
 {
     if (is_serving) /* This interrupt has come between two calls. */
@@ -160,6 +175,8 @@ void callbacks_serve(void)
         make_calls(now_ns);
     else if (callbacks_alarm_has_rung)
         set_alarm();
+    if (callbacks_are_behind())
+        let_rtc_end_rest();
 }
 
 bool callbacks_are_behind(void)

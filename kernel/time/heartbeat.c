@@ -15,12 +15,44 @@ bool rtc_is_sound(void)
     return heartbeat.has_rtc && !heartbeat.fault && !interrupts_has_program_handler(RTC_IRQ);
 }
 
-static bool was_borrowed;
+static bool was_borrowed, is_hurried;
+static uint64_t hurry_end_ns;
 static void (*irq8_listener)(void);
 
 void heartbeat_on_irq8(void (*listener)(void))
 {
     irq8_listener = listener;
+}
+
+void heartbeat_hurry_until(uint64_t end_ns)
+{
+    if (!rtc_is_sound() || was_borrowed)
+        return;
+    rtc_set_periodic_hz(HURRIED_HZ);
+    is_hurried = true;
+    hurry_end_ns = end_ns;
+}
+
+static void set_usual_rate(void)
+{
+    rtc_set_periodic_hz(HEARTBEAT_HZ);
+    is_hurried = false;
+}
+
+/* Each of these two returns the time that the interrupt stands for. */
+
+static uint32_t take_beat(uint64_t interval_ns)
+{
+    heartbeat.has_come = true;
+    heartbeat.was_punctual |= __builtin_llabs((int64_t)(interval_ns - HEARTBEAT_NS)) < PUNCTUAL_NS;
+    return HEARTBEAT_NS;
+}
+
+static uint32_t take_hurried_irq(uint64_t now_ns)
+{
+    if (now_ns >= hurry_end_ns)
+        set_usual_rate();
+    return HURRIED_NS;
 }
 
 static void rtc_interrupt(void)
@@ -29,14 +61,12 @@ static void rtc_interrupt(void)
     uint64_t now_ns = clock_ns(), interval_ns = now_ns - last_ns;
     last_ns = now_ns;
     was_borrowed |= interrupts_has_program_handler(RTC_IRQ);
-    if (!was_borrowed) {
+    if (was_borrowed) {
+        interrupts_defer(now_ns, (uint32_t)MIN(interval_ns, HEARTBEAT_NS));
+    } else {
+        interrupts_defer(now_ns, is_hurried ? take_hurried_irq(now_ns) : take_beat(interval_ns));
         rtc_count(RTC_PERIOD); /* Until its flags are read, the RTC does not interrupt again. */
-        heartbeat.has_come = true;
-        heartbeat.was_punctual |=
-            __builtin_llabs((int64_t)(interval_ns - HEARTBEAT_NS)) < PUNCTUAL_NS;
     }
-    interrupts_defer(now_ns,
-                     was_borrowed ? (uint32_t)MIN(interval_ns, HEARTBEAT_NS) : HEARTBEAT_NS);
     if (irq8_listener)
         irq8_listener();
     pic_acknowledge(RTC_IRQ);
@@ -45,7 +75,7 @@ static void rtc_interrupt(void)
 
 static void set_up_rtc(void)
 {
-    rtc_set_periodic_hz(HEARTBEAT_HZ);
+    set_usual_rate();
     rtc_watch(RTC_PERIOD);
 }
 

@@ -7,6 +7,8 @@
 
 #define HEARTBEAT_HZ 16
 #define HEARTBEAT_NS (NS_PER_SECOND / HEARTBEAT_HZ)
+#define HURRIED_HZ   1024
+#define HURRIED_NS   (NS_PER_SECOND / HURRIED_HZ)
 
 extern struct heartbeat {
     bool has_rtc;
@@ -29,6 +31,10 @@ void heartbeat_revive(void);
 
 /* Needs the clock. Call with interrupts off. */
 void heartbeat_start(void);
+
+/* Makes the RTC interrupt at HURRIED_HZ until the clock reaches `end_ns`. These interrupts are no
+ * beats. They only let alarms ring between two slow ticks. Call with interrupts off. */
+void heartbeat_hurry_until(uint64_t end_ns);
 
 /* Names the one function that is called in each IRQ8, or NULL. */
 void heartbeat_on_irq8(void (*listener)(void));

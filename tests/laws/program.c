@@ -394,12 +394,34 @@ static void run_phase(void)
     end_load(count);
 }
 
+/* A game with a mixer. The mixer asks for far less than its share of the CPU, so it must get every
+ * call, however slow the tick is and however often the main loop sleeps. */
+static void run_game(void)
+{
+    change_rate(one_in(2) ? 18.2 : (double)between(19, 1000));
+    jobs[0] = (struct job){.kind = EVERY, .period_ns = between(2 * MS, 20 * MS)};
+    jobs[0].work_ns = jobs[0].period_ns * between(10, 40) / 100;
+    int64_t work_ns = below(2) * between(US, 20 * MS), sleep_ns = below(2) * between(US, 10 * MS);
+    NOTE("game at %.1f Hz: it works %d us and sleeps %d us; every %d us, %d us of mixing",
+         tick_rate_hz, us(work_ns), us(sleep_ns), us(jobs[0].period_ns), us(jobs[0].work_ns));
+    set_timer(&jobs[0]);
+    struct moment start = now();
+    while (world_ns() < start.ns + SECOND) {
+        world_work(work_ns + 100 * US);
+        clock_sleep(sleep_ns);
+    }
+    check_calls_came(1, start);
+    end_load(1);
+}
+
 void program_run(void)
 {
     change_rate(1000);
     first = first_while_sound = read_clocks();
     for (int phases = 0; phases < 3; phases++)
         run_phase();
+    if (world.fault_ns == INT64_MAX && world.slowness == 1)
+        run_game();
     if (world.fault_ns == INT64_MAX)
         return;
     while (world_ns() <= world.recovered_ns) {

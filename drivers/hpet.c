@@ -187,6 +187,7 @@ struct timer hpet_timer = {
     .counter = &hpet_counter,
     .quality = 200,
     .is_periodic = true,
+    .takes_irq8 = true,
     .start = start_ticks,
     .stop = stop_ticks,
     .read_phase = read_phase,

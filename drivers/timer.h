@@ -30,6 +30,8 @@ struct timer {
     bool is_periodic;
     int vector;
 
+    bool takes_irq8; /* While this timer runs, the RTC's interrupt is cut off. */
+
     /* Looks for a periodic timer, and sets `hz`. May be NULL if the chip's counter does that. */
     void (*detect)(void);
 

@@ -109,7 +109,7 @@ static void mend_clock(struct suspicion found)
     if (!chip_was_blamed() && clock_counter()->set_second_clock)
         lost_ns = watchdog_lost_by_counters_ns();
     /* A TSC that is still trusted has counted the whole vote, even a stall at either end of it. */
-    if (chip_was_blamed() || clock_counter() != &tsc_counter)
+    if (clock_counter() != &tsc_counter || !counter_is_sound(&tsc_counter))
         counters_choose(settings_wanted_counter(), before_ns + result.took_ns + lost_ns);
     tick_reload_clocks_timer();
 }

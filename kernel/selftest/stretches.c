@@ -33,6 +33,7 @@ static struct result {
     bool has_vote;      /* The kernel has held a vote, */
     bool has_new_fault; /* and has given a voter up. */
     int wrong_voters, sound_counters;
+    bool lacks_ballot; /* There was no winner, and an empty ballot might have decided. */
 } waiting;
 static bool clock_was_upset_before;
 
@@ -137,8 +138,10 @@ static struct result judge_stretch(bool rtc_saw_end)
     int winner = vote_winner(ballots);
     for (int voter = 0; voter < VOTERS; voter++) {
         result.of[voter] = judge_voter(paces, voter, winner);
-        if (!ballots[voter].high)
+        if (!ballots[voter].high) {
+            result.lacks_ballot |= paces[voter].high && winner == NO_WINNER;
             continue;
+        }
         bool is_wrong = result.of[voter].kind == STRETCH_WRONG;
         result.wrong_voters += is_wrong;
         result.sound_counters += voter != VOTER_RTC && !is_wrong;
@@ -166,21 +169,21 @@ static enum stretch_kind kind_in_hindsight(int voter, const struct result *next)
     bool clock_was_upset = clock_was_upset_before || waiting.upsets_clock || next->upsets_clock;
     if (involves_rtc && clock_was_upset)
         return STRETCH_SPOILED;
-    if (stretch->kind == STRETCH_UNCLEAR)
+    if (stretch->kind == STRETCH_UNCLEAR || (waiting.lacks_ballot && !is_lasting))
         return STRETCH_UNCLEAR;
 
     /* A jump of the clock just after the RTC's second shows in the RTC's next stretch. So if the
      * RTC has decided between two counters, the RTC must be sound in both stretches. */
-    if (!involves_rtc && !is_lasting && waiting.sound_counters <= 1 &&
+    if (!involves_rtc && !is_lasting && waiting.sound_counters == 1 &&
         MAX(waiting.of[VOTER_RTC].kind, next->of[VOTER_RTC].kind) > STRETCH_SOUND)
         return STRETCH_UNCLEAR;
 
     /* With no TSC, a stall takes time from the clock. The RTC is then ahead of every counter, and
-     * the counters' wraps may have been counted wrongly. */
+     * the counters' wraps may have been counted wrongly. With no RTC, such a stall is not seen. */
     const struct stretch *rtc = &waiting.of[VOTER_RTC];
     bool rtc_is_ahead = involves_rtc ? (voter == VOTER_RTC) == (stretch->ppm > 0)
                                      : rtc->kind == STRETCH_WRONG && rtc->ppm > 0;
-    if (rtc_is_ahead && !counter_is_sound(&tsc_counter))
+    if (!counter_is_sound(&tsc_counter) && (rtc_is_ahead || (!rtc_is_sound() && !is_lasting)))
         return voter == VOTER_RTC ? STRETCH_UNCLEAR : STRETCH_SPOILED;
     return next->of[voter].kind == STRETCH_SOUND ? STRETCH_JUMPED : STRETCH_WRONG;
 }

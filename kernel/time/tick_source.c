@@ -3,6 +3,7 @@
 #include "kernel/time/tick_source.h"
 
 #include "drivers/chips.h"
+#include "drivers/rtc.h"
 #include "drivers/x86.h"
 #include "kernel/cpu/fpu.h"
 #include "kernel/cpu/interrupts.h"
@@ -189,13 +190,18 @@ static bool *tried_flag_of(const struct timer *timer)
 }
 
 /* A timer that has had a fault is the last resort, because a new start may mend it. A timer whose
- * crystal is at fault is of no use at all. */
+ * crystal is at fault is of no use at all. A timer that would cut off a program's IRQ8 handler is a
+ * last resort too. */
 static int rank_for_tick(const struct timer *timer)
 {
     if (!timer->hz || *tried_flag_of(timer) || (timer->counter && timer->counter->fault) ||
         (!timer->is_periodic && timer != one_shot.timer))
         return 0;
-    return timer->fault ? 1 : timer == wanted_timer ? INT32_MAX : 1 + timer->quality;
+    if (timer->fault)
+        return 1;
+    if (timer == wanted_timer)
+        return INT32_MAX;
+    return timer->takes_irq8 && interrupts_has_program_handler(RTC_IRQ) ? 2 : 2 + timer->quality;
 }
 
 bool tick_start(const struct timer *wanted)

@@ -62,3 +62,18 @@ def test_handlers_that_hide_the_retrace_do_not_make_it_fake(call_ms):
     report = run(f"delay={call_ms}", program("crowded_frames"))
     assert [display["retrace"] for display in report.all("display")] == ["real"]
     assert report.last("shown")["longest_ms"] < 200
+
+
+@pytest.mark.parametrize("sleeps", [0, 1])
+@pytest.mark.parametrize("hz", [18.2, 70])
+@pytest.mark.parametrize("hardware", [A_486, A_PENTIUM])
+def test_a_slow_tick_costs_no_callback(hardware, hz, sleeps):
+    report = run_program("busy_game", f"hz={hz} delay={sleeps}", hardware)
+    assert report.last("callback")["calls"] >= 400 - 22  # Two ticks of 55 ms may owe their calls.
+    assert not report.all("warning")
+
+
+def test_a_tick_that_moves_leaves_irq8_to_the_programs_handler():
+    report = run_program("rtc_and_pit", "", "")
+    assert report.last("tick")["source"] != "pit"
+    assert abs(report.last("handler")["calls"] - 256) <= 1

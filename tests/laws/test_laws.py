@@ -43,6 +43,8 @@ PCS = [("", "-machine isapc -cpu 486"), ("", "-machine isapc -cpu pentium"), (""
     ("selftest", 12482, 1),
     ("selftest", 20165, 1),
     ("selftest", 20474, 1),
+    ("selftest", 41082, 1),
+    ("selftest", 41893, 1),  # With no TSC and no RTC, a stall is longer than the PM timer's wrap.
 ])
 def test_on_simulated_pcs(laws, first, count):
     result = subprocess.run([BUILD / "laws" / laws, str(first), str(count)], text=True,

@@ -154,9 +154,9 @@ static void make_calls(uint64_t now_ns)
         set_alarm();
 }
 
-/* Only an interrupt can end a rest. With no one-shot timer, a rest of 1 ms could last until the next
- * tick, up to 55 ms later, and the handlers would never catch up. So the RTC ends the rest, unless
- * the PC is too slow for its interrupts. */
+/* Only an interrupt can end a rest. With no one-shot timer, a rest of 1 ms could last until the
+ * next tick, up to 55 ms later, and the handlers would never catch up. So the RTC ends the rest,
+ * unless the PC is too slow for its interrupts. */
 static void let_rtc_end_rest(void)
 {
     if (!one_shot.is_punctual && tick.schedule.period_ns > 2 * HURRIED_NS &&

@@ -22,7 +22,8 @@
 #define RTC_PATIENCE_NS (8 * HEARTBEAT_NS)
 #define MOST_LOOKS      10000000 /* in one window, in case every chip stops at once */
 
-/* A window is spoiled by a long stall anywhere in it, and by a short one at either end. */
+/* A window is spoiled by a long stall anywhere in it, and by a short one at either end. It is
+ * also spoiled if a stall made the previous window end before its beat. */
 #define LONG_STALL_NS  (HEARTBEAT_NS / 4)
 #define SHORT_STALL_NS (200 * NS_PER_US)
 
@@ -69,7 +70,8 @@ static struct window measure_window(void)
         look();
         window.has_long_stall |= last_look_ns > 2 * quickest_look_ns + LONG_STALL_NS;
     }
-    window.ends_sharply = MAX(look_before_ns, last_look_ns) < 2 * quickest_look_ns + SHORT_STALL_NS;
+    window.ends_sharply = (window.has_beat || !rtc_is_sound()) &&
+                          MAX(look_before_ns, last_look_ns) < 2 * quickest_look_ns + SHORT_STALL_NS;
     for (int i = 0; i < COUNTER_COUNT; i++)
         window.ns[i] = lines[i].ns - window.ns[i];
     return window;

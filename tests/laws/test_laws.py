@@ -37,6 +37,7 @@ PCS = [("", "-machine isapc -cpu 486"), ("", "-machine isapc -cpu pentium"), (""
     ("selftest", 1411, 1),  # The clock reads the PIT, and one of two other counters jumps.
     ("selftest", 6472, 1),  # With no TSC, a stall is longer than the PM timer's wrap.
     ("time", 1407114, 1),  # The HPET's tick stops just before a call of five seconds.
+    ("time", 2302433, 1),  # A stall makes a window of the vote end before the RTC's beat.
     ("selftest", 1687, 1),  # These are jumps near a vote of the kernel, or near a stretch's end.
     ("selftest", 5815, 1),
     ("selftest", 10816, 1),

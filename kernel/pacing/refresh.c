@@ -134,21 +134,10 @@ static bool sees_single_pulse(uint64_t until_ns)
            !retrace_wait(0, edge.ns + SHORTEST_REFRESH_NS, &edge);
 }
 
-/* Handlers that have had to rest lately take nearly all of the CPU, and so hide the retraces. A
- * probe would take a second, and would find the retrace fake. */
-static bool handlers_hide_retraces(uint64_t now_ns)
-{
-    bool was_on = irq_hold();
-    uint64_t rest_end_ns = share_rest_end_ns();
-    irq_release(was_on);
-    return now_ns < rest_end_ns + MOST_MISPREDICTIONS * LONGEST_REFRESH_NS;
-}
-
 bool refresh_probe_again(uint64_t due_ns)
 {
     if (display()->kind != DISPLAY_VGA || due_ns < retry_at_ns ||
-        (kind == RETRACE_REAL && mispredictions < MOST_MISPREDICTIONS) ||
-        handlers_hide_retraces(due_ns))
+        (kind == RETRACE_REAL && mispredictions < MOST_MISPREDICTIONS))
         return false;
     retry_after_ns = MIN(2 * retry_after_ns, LAST_RETRY_NS);
     retry_at_ns = due_ns + retry_after_ns;
@@ -177,6 +166,17 @@ uint64_t refresh_sleep_before(uint64_t due_ns, bool is_patient)
     return give_up_ns + (is_patient ? period_ns : 0);
 }
 
+/* Returns whether a handler of the program has run since this was last asked. */
+static bool handler_has_run(void)
+{
+    static uint64_t last_ns;
+    bool was_on = irq_hold();
+    bool has_run = share_calls_began_ns() != last_ns;
+    last_ns = share_calls_began_ns();
+    irq_release(was_on);
+    return has_run;
+}
+
 void refresh_learn(bool was_found, uint64_t ns)
 {
     double elapsed = (double)(int64_t)(ns - timing.phase_ns);
@@ -188,5 +188,9 @@ void refresh_learn(bool was_found, uint64_t ns)
     if (was_found)
         timing.phase_ns = ns;
     saw_last_retrace = was_found;
-    mispredictions = was_predicted ? 0 : mispredictions + 1;
+
+    /* A handler can hide the retrace in many frames in a row, and would hide it from a probe too.
+     */
+    bool may_be_hidden = handler_has_run() && !was_found;
+    mispredictions = was_predicted ? 0 : mispredictions + !may_be_hidden;
 }

@@ -153,7 +153,7 @@ static void start_measuring(void)
 
 static void set_rate(double hz)
 {
-    tick_set_hz(tick_affordable_hz(hz, MOST_SHARE));
+    tick_set_hz(tick_meter_affordable_hz(hz, MOST_SHARE));
     rate_changed = true;
 }
 
@@ -181,7 +181,7 @@ static void enter(void)
     static const struct look_key keys[] = {{"↑↓", "rate"}, {"H", "hold"}, {"S", "tone"}, {0}};
     static const char *const labels[ROWS] = {"Rate", "Handler", "Latency", "Lost", "Speaker"};
     rate_changed = false;
-    if (tick_affordable_hz(tick_hz(), MOST_SHARE) < tick_hz())
+    if (tick_meter_affordable_hz(tick_hz(), MOST_SHARE) < tick_hz())
         set_rate(tick_hz()); /* first, or a slow PC would have no time to draw */
     look_page("What does a tick cost?", keys);
     for (enum row row = RATE; row < ROWS; row++) {

@@ -41,7 +41,7 @@ bool latency_choose(int timer)
     delays = &results[timer];
     if (!tick_start(timers[timer]))
         return false;
-    tick_set_rate(tick_affordable_hz(LATENCY_HZ, MOST_SHARE));
+    tick_set_rate(tick_meter_affordable_hz(LATENCY_HZ, MOST_SHARE));
     return tick.source == timers[timer];
 }
 

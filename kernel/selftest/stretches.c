@@ -117,6 +117,18 @@ static void read_clocks(void)
     survey_read_clocks();
 }
 
+/* The RTC misses a jump of the clock that comes just after the RTC's second. So the RTC cannot make
+ * the clock's counter win against two counters that agree. */
+static int count_ballots(const struct pace ballots[VOTERS])
+{
+    int winner = vote_winner(ballots);
+    struct pace without_rtc[VOTERS] = {0};
+    memcpy(without_rtc, ballots, COUNTER_COUNT * sizeof *ballots);
+    int other = vote_winner(without_rtc);
+    bool clock_has_won = winner != NO_WINNER && counters[winner] == clock_counter();
+    return clock_has_won && other != NO_WINNER ? other : winner;
+}
+
 static struct result judge_stretch(bool rtc_saw_end)
 {
     static int faults_before;
@@ -135,7 +147,7 @@ static struct result judge_stretch(bool rtc_saw_end)
         paces[voter] = pace_of(voter);
         ballots[voter] = is_empty ? (struct pace){0} : paces[voter];
     }
-    int winner = vote_winner(ballots);
+    int winner = count_ballots(ballots);
     for (int voter = 0; voter < VOTERS; voter++) {
         result.of[voter] = judge_voter(paces, voter, winner);
         if (!ballots[voter].high) {

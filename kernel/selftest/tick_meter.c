@@ -1,7 +1,10 @@
 #include "kernel/selftest/tick_meter.h"
 
+#include "kernel/lib/numbers.h"
 #include "kernel/time/tick.h"
 #include "kernel/time/tick_source.h"
+
+#define PHASE_ACCESSES 3 /* Reading the PIT's count takes this many port accesses. */
 
 static tick_observer *observe;
 
@@ -24,6 +27,12 @@ static void metered_tick(void)
     if (unseen_ns >= period_ns)
         latency_ns += unseen_ns / period_ns * period_ns;
     observe(latency_ns, handler_ns);
+}
+
+double tick_meter_affordable_hz(double hz, double share)
+{
+    uint32_t cost_ns = MAX(tick_cost_ns(), PHASE_ACCESSES * tick_port_access_ns());
+    return MIN(hz, share * NS_PER_SECOND / cost_ns);
 }
 
 void tick_meter_set(tick_observer *observer)

@@ -8,6 +8,10 @@
  * to the handler's start, and `handler_ns` from there to its end. */
 typedef void tick_observer(uint64_t latency_ns, uint64_t handler_ns);
 
+/* Returns `hz`, or a lower rate at which neither the tick nor the meter takes more than `share` of
+ * the CPU. */
+double tick_meter_affordable_hz(double hz, double share);
+
 /* NULL takes the meter out again. */
 void tick_meter_set(tick_observer *observer);
 

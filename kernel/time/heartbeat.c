@@ -60,13 +60,14 @@ static void rtc_interrupt(void)
     static uint64_t last_ns;
     uint64_t now_ns = clock_ns(), interval_ns = now_ns - last_ns;
     last_ns = now_ns;
-    was_borrowed |= interrupts_has_program_handler(RTC_IRQ);
-    if (was_borrowed) {
+    bool is_borrowed = interrupts_has_program_handler(RTC_IRQ);
+    was_borrowed |= is_borrowed;
+    if (was_borrowed)
         interrupts_defer(now_ns, (uint32_t)MIN(interval_ns, HEARTBEAT_NS));
-    } else {
+    else
         interrupts_defer(now_ns, is_hurried ? take_hurried_irq(now_ns) : take_beat(interval_ns));
+    if (!is_borrowed)
         rtc_count(RTC_PERIOD); /* Until its flags are read, the RTC does not interrupt again. */
-    }
     if (irq8_listener)
         irq8_listener();
     pic_acknowledge(RTC_IRQ);

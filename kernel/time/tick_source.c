@@ -58,15 +58,10 @@ uint32_t tick_port_access_ns(void)
     return access_ns;
 }
 
-double tick_affordable_hz(double hz, double share)
-{
-    return MIN(hz, share * NS_PER_SECOND / cost_ns);
-}
-
 /* No timer runs slower than the PIT can, so that hz=18.2 means the same on all of them. */
 static uint32_t divisor_for(const struct timer *timer, double hz)
 {
-    hz = tick_affordable_hz(hz, MOST_CPU_SHARE);
+    hz = MIN(hz, MOST_CPU_SHARE * NS_PER_SECOND / cost_ns);
     return (uint32_t)nearest(timer->hz / MAX(hz, PIT_HZ / PIT_MAX_DIVISOR));
 }
 

@@ -27,9 +27,6 @@ uint32_t tick_cost_ns(void);
 /* Returns how long it takes to read a port and to write it, as tick_start measured it. */
 uint32_t tick_port_access_ns(void);
 
-/* Returns `hz`, or a lower rate if the tick would take more than `share` of the CPU at `hz`. */
-double tick_affordable_hz(double hz, double share);
-
 /* Like tick_set_hz, but `hz` must be in range, and no `tick` record is written. */
 double tick_set_rate(double hz);
 

@@ -77,3 +77,16 @@ def test_a_tick_that_moves_leaves_irq8_to_the_programs_handler():
     report = run_program("rtc_and_pit", "", "")
     assert report.last("tick")["source"] != "pit"
     assert abs(report.last("handler")["calls"] - 256) <= 1
+
+
+@pytest.mark.parametrize("hardware", ["", A_PENTIUM])
+def test_an_irq8_handler_is_called_after_each_new_install(hardware):
+    rounds = run_program("rtc_and_pit", "", hardware).all("again")
+    assert len(rounds) == 6 and min(each["calls"] for each in rounds) >= 3  # 16 Hz for 0.25 s
+
+
+@pytest.mark.parametrize("hardware", ["", A_486])
+def test_a_handler_in_step_with_the_retrace_freezes_no_frame(hardware):
+    report = run("", program("music_player"), hardware=hardware)
+    assert [display["retrace"] for display in report.all("display")] == ["real"]
+    assert report.last("shown")["longest_ms"] < 50

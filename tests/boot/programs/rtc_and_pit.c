@@ -1,4 +1,5 @@
-/* Counts the RTC's interrupts in a handler, after it has written a divisor to the PIT. */
+/* Counts the RTC's interrupts in a handler, after it has written a divisor to the PIT. Then it
+ * removes the handler for a moment, again and again, and counts after each new install. */
 #include "truth.h"
 
 enum { PIT_CHANNEL_0 = 0x40, PIT_COMMAND = 0x43, PIT_MODE_2 = 0x34, DIVISOR_FOR_8_KHZ = 149 };
@@ -27,5 +28,13 @@ int app_main(void)
     calls = 0;
     clock_sleep(NS_PER_SECOND);
     report("handler calls=%d", calls);
+    for (int pause_ms = 5; pause_ms < 300; pause_ms *= 2) {
+        irq_install(RTC_IRQ, 0);
+        clock_sleep(pause_ms * NS_PER_MS);
+        calls = 0;
+        irq_install(RTC_IRQ, on_rtc);
+        clock_sleep(NS_PER_SECOND / 4);
+        report("again calls=%d", calls);
+    }
     return 0;
 }

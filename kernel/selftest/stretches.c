@@ -29,7 +29,7 @@ static unsigned votes_before_reading; /* A vote after that may belong to the nex
 /* A stretch is filed only when the next one is known too. */
 static struct result {
     struct stretch of[VOTERS];
-    bool upsets_clock;  /* The clock's own counter was outvoted. */
+    bool upsets_clock;  /* The clock's own counter was outvoted, or the RTC might have done so. */
     bool has_vote;      /* The kernel has held a vote, */
     bool has_new_fault; /* and has given a voter up. */
     int wrong_voters, sound_counters;
@@ -160,6 +160,7 @@ static struct result judge_stretch(bool rtc_saw_end)
         result.upsets_clock |= is_wrong && winner != NO_WINNER && voter != VOTER_RTC &&
                                counters[voter] == clock_counter();
     }
+    result.upsets_clock |= result.lacks_ballot && !rtc_saw_end;
     return result;
 }
 

@@ -47,6 +47,7 @@ PCS = [("", "-machine isapc -cpu 486"), ("", "-machine isapc -cpu pentium"), (""
     ("selftest", 20165, 1),
     ("selftest", 20474, 1),
     ("selftest", 41082, 1),
+    ("selftest", 53375, 1),
     ("selftest", 41893, 1),  # With no TSC and no RTC, a stall is longer than the PM timer's wrap.
 ])
 def test_on_simulated_pcs(laws, first, count):

@@ -296,6 +296,8 @@ void watchdog_start(void)
     for (int i = 0; i < COUNTER_COUNT; i++)
         start_witness(i);
     rtc = (struct witness){0};
+    if (rtc_is_sound())
+        rtc_is_in_step(); /* This is its first reading. */
     ticks = (struct witness){.asked_ns = clock_ns()};
     rounds = (struct rounds){0};
     rounds_with_rtc_ahead = 0;
@@ -305,13 +307,15 @@ void watchdog_start(void)
 
 uint64_t watchdog_lost_ns(void)
 {
-    int64_t lost_ns = rtc_is_sound() ? rtc.lead_ns - (int64_t)RTC_LIMIT_NS : 0;
+    int64_t least_ns = rtc_is_sound() ? rtc.lead_ns - (int64_t)RTC_LIMIT_NS : 0;
+    int64_t lost_ns = 0;
     if (tick.source->counter && !tick.source->counter->fault)
-        lost_ns = MAX(lost_ns, ticks.lead_ns);
+        lost_ns = ticks.lead_ns;
     for (int i = COUNTER_COUNT - 1; i >= 0; i--)
         if (counter_is_sound(counters[i]) && witnesses[i].lead_ns)
             lost_ns = witnesses[i].lead_ns; /* A counter knows best. */
-    return (uint64_t)MAX(lost_ns, 0);
+    /* But a counter can wrap unseen during a long call of a handler, and the RTC cannot. */
+    return (uint64_t)MAX(MAX(lost_ns, least_ns), 0);
 }
 
 uint64_t watchdog_lost_by_counters_ns(void)

@@ -51,7 +51,8 @@ extern struct world {
     /* A chip fails at the first moment, and the kernel must have got over it by the second. Both
      * are INT64_MAX on a sound PC. So is the second, while a small fault may still be unseen. */
     int64_t fault_ns, recovered_ns;
-    int most_pace; /* Meanwhile the clock runs at most this many times too fast. */
+    bool fault_was_named; /* The kernel has warned of it. Only the simulated PC sets this. */
+    int most_pace;        /* Meanwhile the clock runs at most this many times too fast. */
 } world;
 
 int64_t world_ns(void);

@@ -15,7 +15,6 @@
 #define UNSEEN_NS          (3 * SECOND) /* The manual's bound: a chip may gain or lose this much. */
 #define LONGEST_WAITING_NS (16 * SECOND) /* No test waits longer for a small change to show. */
 
-static bool has_warned;
 static int64_t deadline_read_ns;
 
 int64_t world_work(int64_t ns)
@@ -64,8 +63,8 @@ static void read_record(const char *line)
         return;
     bool has_failed = world_ns() >= world.fault_ns;
     bool names_the_fault = has_failed && is_about(line, pc_chip_names[fault.chip]);
-    if (names_the_fault && !has_warned) {
-        has_warned = true;
+    if (names_the_fault && !world.fault_was_named) {
+        world.fault_was_named = true;
         world.recovered_ns = world_ns() + REPAIR_NS * world.slowness;
     }
     if (!names_the_fault && !is_about(line, "clock"))
@@ -76,7 +75,9 @@ static void read_record(const char *line)
     bool stalls_explain_it = !has_tsc && world.stalled_ns > 50 * MS;
     if (!has_failed && !stalls_explain_it)
         world_fail(5, "the watchdog is alarmed on a sound PC");
-    world.stalled_ns += stalls_explain_it * VOTE_NS;
+    /* A new rate can mend an overwritten PIT. The RTC may show the lost time only much later. */
+    bool is_late_vote = fault.kind == OVERWRITTEN && world_ns() > world.recovered_ns;
+    world.stalled_ns += (stalls_explain_it || is_late_vote) * VOTE_NS;
 }
 
 /* A counter's or the RTC's fault always shows. A timer's may do no harm, or be mended by chance. */
@@ -108,7 +109,7 @@ static void test(void)
             world_fail(5, "a sound counter has a fault");
     if (lapic_timer.fault && !fault.kind)
         world_fail(5, "the APIC's sound timer has a fault");
-    if (world_ns() > world.recovered_ns && !has_warned && must_be_named())
+    if (world_ns() > world.recovered_ns && !world.fault_was_named && must_be_named())
         world_fail(5, "the kernel says nothing of the fault");
 }
 

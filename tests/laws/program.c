@@ -100,8 +100,9 @@ static void compare(const struct reading *from, const struct reading *to, bool i
     int64_t calls_ns = longest_of_all_ns + is_in_handler * (to->after_ns - call_began_ns);
     if (!is_sound) /* A chip that runs fast gains in each stall and call too. */
         excused_ns += MOST_WRONG_NS * world.slowness + world.most_pace * (excused_ns + calls_ns);
-    /* No other chip runs during a call to show the loss. */
-    if (!is_sound && (world.has_pit_alone || world.loses_wrap_counter))
+    /* The watchdog does not run during a call. Afterward it needs another chip to show the loss. */
+    bool is_unnoticed = to->before.ns <= world.recovered_ns && !world.fault_was_named;
+    if (!is_sound && (is_unnoticed || world.has_pit_alone || world.loses_wrap_counter))
         excused_ns += calls_ns;
     int64_t error_ns = error_of(to->clock_ns - from->clock_ns, from, to);
     DEMAND(is_sound ? 1 : 5,

@@ -31,7 +31,8 @@ static void metered_tick(void)
 
 double tick_meter_affordable_hz(double hz, double share)
 {
-    uint32_t cost_ns = MAX(tick_cost_ns(), PHASE_ACCESSES * tick_port_access_ns());
+    uint32_t access_ns = tick_port_access_ns() / 2; /* That is one read and one write. */
+    uint32_t cost_ns = MAX(tick_cost_ns(), PHASE_ACCESSES * access_ns);
     return MIN(hz, share * NS_PER_SECOND / cost_ns);
 }
 

@@ -194,9 +194,15 @@ static bool round_is_in_the_way(uint64_t now_ns)
         return true;
     if (deferred.waited_ns / ROUND_SPACING < ROUND_TICKS * tick_cost_ns())
         return true;
+    uint64_t round_ns = ROUND_TICKS * tick_cost_ns();
+    uint64_t next_tick_ns = tick_last_due_ns() + tick.schedule.period_ns;
+    /* An overdue round starts right after a fast tick, where it has the most time before a tick is
+     * lost. If that tick does not come, the next beat starts the round. */
+    if (watchdog_is_overdue())
+        return now_ns != tick.arrived_ns && now_ns < next_tick_ns + tick.schedule.period_ns &&
+               tick.schedule.period_ns < round_ns && deferred.waited_ns < OVERDUE_NS + HEARTBEAT_NS;
     uint64_t next_ns = MIN(alarms_next_due_ns(), sleep_deadline_ns(now_ns));
-    next_ns = MIN(next_ns, tick_last_due_ns() + tick.schedule.period_ns);
-    return !watchdog_is_overdue() && next_ns < now_ns + ROUND_TICKS * tick_cost_ns();
+    return MIN(next_ns, next_tick_ns) < now_ns + round_ns;
 }
 
 void time_chips_watch(void)

@@ -39,7 +39,7 @@ bool latency_choose(int timer)
     if (!timers[timer]->hz || (timers[timer]->fault && timers[timer] != tick.source))
         return false;
     delays = &results[timer];
-    if (!tick_start(timers[timer]))
+    if (tick.source != timers[timer] && !tick_start(timers[timer]))
         return false;
     tick_set_rate(tick_meter_affordable_hz(LATENCY_HZ, MOST_SHARE));
     return tick.source == timers[timer];
@@ -66,7 +66,8 @@ void latency_watch(uint64_t deadline)
 
 void latency_stop(void)
 {
-    tick_start(usual_source);
+    if (tick.source != usual_source) /* A needless new start could lose a tick. */
+        tick_start(usual_source);
     tick_set_rate(usual_hz);
 }
 

@@ -21,10 +21,12 @@ struct suspicion {
 /* Forgets all that was seen. Call whenever the chips have been chosen. Uses floating point. */
 void watchdog_start(void);
 
-/* A round is overdue when the timers' waits since the last round add up to four heartbeats. */
+/* A round is overdue when the timers' waits since the last round add up to this much. */
+#define OVERDUE_NS (4 * HEARTBEAT_NS)
+
 static inline bool watchdog_is_overdue(void)
 {
-    return deferred.waited_ns >= 4 * HEARTBEAT_NS;
+    return deferred.waited_ns >= OVERDUE_NS;
 }
 
 /* Each heartbeat makes a round due. */

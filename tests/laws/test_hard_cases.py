@@ -90,3 +90,8 @@ def test_a_handler_in_step_with_the_retrace_freezes_no_frame(hardware):
     report = run("", program("music_player"), hardware=hardware)
     assert [display["retrace"] for display in report.all("display")] == ["real"]
     assert report.last("shown")["longest_ms"] < 50
+
+
+@pytest.mark.parametrize("hz", [12000, 13000])
+def test_the_watchdog_costs_no_fast_tick(hz):
+    assert run(f"seconds=2 hz={hz} pacing=fixed fps=10").last("second")["lost"] == 0

@@ -22,8 +22,10 @@
  * the callback is due. */
 #define LATENCIES_TO_PREPARE UINT64_C(7)
 
-/* The RTC is hurried only if its period is more than this many times tick_cost_ns(). */
-#define HURRY_TICKS 8
+/* A hurried interrupt of the RTC costs about as much as a tick, plus this many times
+ * tick_port_access_ns(). It may take at most one part in HURRY_PARTS of the CPU. */
+#define HURRY_ACCESSES 4
+#define HURRY_PARTS    8
 
 static struct slot {
     timer_callback *callback; /* NULL in a free slot */
@@ -159,8 +161,9 @@ static void make_calls(uint64_t now_ns)
  * unless the PC is too slow for its interrupts. */
 static void let_rtc_end_rest(void)
 {
-    if (!one_shot.is_punctual && tick.schedule.period_ns > 2 * HURRIED_NS &&
-        tick_cost_ns() < HURRIED_NS / HURRY_TICKS)
+    if (one_shot.is_punctual || tick.schedule.period_ns <= 2 * HURRIED_NS)
+        return;
+    if (tick_cost_ns() + HURRY_ACCESSES * tick_port_access_ns() < HURRIED_NS / HURRY_PARTS)
         heartbeat_hurry_until(share_rest_end_ns());
 }
 

@@ -28,6 +28,10 @@
 /* A round of the watchdog takes less than this many times tick_cost_ns(). */
 #define ROUND_TICKS UINT64_C(16)
 
+/* A round waits no longer for a tick when the timers' waits add up to this much. A one-shot
+ * interrupt and a beat can both come between two ticks, so there is room for the waits of both. */
+#define LATEST_ROUND_NS (OVERDUE_NS + LONGEST_TIMER_WAIT_NS + HEARTBEAT_NS)
+
 /* The run ends after this many votes that blame nobody, unless there is a quiet time between. */
 #define MOST_VOTES_IN_VAIN 8
 #define QUIET_NS           (10 * NS_PER_SECOND)
@@ -197,10 +201,10 @@ static bool round_is_in_the_way(uint64_t now_ns)
     uint64_t round_ns = ROUND_TICKS * tick_cost_ns();
     uint64_t next_tick_ns = tick_last_due_ns() + tick.schedule.period_ns;
     /* An overdue round starts right after a fast tick, where it has the most time before a tick is
-     * lost. If that tick does not come, the next beat starts the round. */
+     * lost. If that tick does not come, a later beat starts the round. */
     if (watchdog_is_overdue())
         return now_ns != tick.arrived_ns && now_ns < next_tick_ns + tick.schedule.period_ns &&
-               tick.schedule.period_ns < round_ns && deferred.waited_ns < OVERDUE_NS + HEARTBEAT_NS;
+               tick.schedule.period_ns < round_ns && deferred.waited_ns < LATEST_ROUND_NS;
     uint64_t next_ns = MIN(alarms_next_due_ns(), sleep_deadline_ns(now_ns));
     return MIN(next_ns, next_tick_ns) < now_ns + round_ns;
 }

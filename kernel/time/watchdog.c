@@ -232,7 +232,13 @@ static const char *check_one_shot(uint64_t now_ns)
         return "runs fast";
     bool is_silent = one_shot.irqs == last_round.one_shot_irqs && one_shot_is_overdue(now_ns);
     rounds.with_no_one_shot = is_silent ? rounds.with_no_one_shot + 1 : 0;
-    return rounds.with_no_one_shot >= SILENT_ROUNDS ? "fell silent" : NULL;
+    /* A burst of ticks brings many rounds in a short time, and keeps the one-shot interrupt
+     * waiting. So the silence must also be long by the clock. */
+    static uint64_t silence_began_ns;
+    if (rounds.with_no_one_shot == 1)
+        silence_began_ns = now_ns;
+    bool is_long = now_ns > silence_began_ns + BAD_ROUNDS * HEARTBEAT_NS;
+    return rounds.with_no_one_shot >= SILENT_ROUNDS && is_long ? "fell silent" : NULL;
 }
 
 /* ---- A round ---- */

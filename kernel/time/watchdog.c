@@ -339,7 +339,8 @@ bool watchdog_allows_halt(uint64_t now_ns)
         return true;
     /* The heartbeat is the second timer. A program can stop it together with the tick, for example
      * by masking every line. So the chips are asked before each halt. */
-    bool has_timer =
-        tick.source->is_periodic || (!tick.source->fault && !one_shot_is_overdue(now_ns));
+    bool tick_is_overdue = now_ns > tick.arrived_ns + 2 * (uint64_t)tick.schedule.period_ns;
+    bool has_timer = tick.source->is_periodic ? !tick_is_overdue
+                                              : !tick.source->fault && !one_shot_is_overdue(now_ns);
     return has_timer && last_round.had_heartbeat && heartbeat_is_armed();
 }

@@ -41,6 +41,7 @@ PCS = [("", "-machine isapc -cpu 486"), ("", "-machine isapc -cpu pentium"), (""
     ("time", 2411829, 1),  # The TSC stops in a call that is longer than the PM timer's wrap.
     ("time", 2606559, 1),  # On a very slow bus, the RTC's interrupts cost far more than a tick.
     ("time", 2816661, 1),  # A burst of ticks keeps the one-shot interrupt waiting.
+    ("time", 2903188, 1),  # With no APIC, a sleep comes before the stopped PIT is given up.
     ("selftest", 61605, 1),  # On a very slow bus, the PIT speeds up while its ticks are timed.
     ("selftest", 54657, 1),  # The RTC misses a jump of the TSC, and two counters see it.
     ("selftest", 1687, 1),  # These are jumps near a vote of the kernel, or near a stretch's end.
